@@ -5,20 +5,27 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 PREFIX ?= /usr/local
 KERNEL ?= patched
 
-CACHE := $(or $(PTI_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/pti-global)
-BUILD := $(CACHE)/host/$(shell echo '$(CURDIR) $(realpath $(KDIR))' | sha256sum | cut -c1-16)
+# Recipes take these from the environment, as they were typed.
+include tools/lib/typed.mk
+$(call export_paths,KSRC KDIR DESTDIR PREFIX PTI_CACHE)
+$(call export_text,KVER KERNEL CPU TIMEOUT SERIES BASE SINCE FROM TO MINUTES SWITCHES)
 
-# The shell does not expand the ~ in KSRC=~/linux.
-path = $(if $(1),$(abspath $(patsubst ~/%,$(HOME)/%,$(1))))
-kbuild = tools/vm/modules '$(call path,$(KDIR))' '$(BUILD)' module \
+# The names of these mean something else to a guest or to a kernel's build.
+unexport CMD APPEND PACKAGES TESTS CONFIG OUT QUICK DEBUG_PACKAGE
+vm: export PTI_CMD := $(value CMD)
+vm: export PTI_APPEND := $(value APPEND)
+kernel-deb: export PTI_CONFIG := $(call path,$(value CONFIG))
+kernel-deb: export PTI_OUT := $(call path,$(value OUT))
+kernel-deb: export PTI_QUICK := $(value QUICK)
+kernel-deb: export PTI_DEBUG_PACKAGE := $(value DEBUG_PACKAGE)
+
+CACHE := $(or $(PTI_CACHE),$(or $(value XDG_CACHE_HOME),$(value HOME)/.cache)/pti-global)
+BUILD := $(CACHE)/host/$(shell echo $(call quote,$(CURDIR) $(realpath $(KDIR))) | sha256sum | cut -c1-16)
+
+kbuild = tools/vm/modules "$$KDIR" '$(BUILD)' module \
 	 $(if $(filter command%,$(origin CC)),CC='$(CC)')
 COMMANDS := pti-audit pti-bench pti-exempt
 command = $(MAKE) --no-print-directory -C tools/$(1) O='$(BUILD)/'$(1)
-
-# CMD and APPEND reach the guest as typed: make expands nothing in them.
-unexport CMD APPEND
-vm: export PTI_CMD := $(value CMD)
-vm: export PTI_APPEND := $(value APPEND)
 
 all: module $(COMMANDS)
 
@@ -30,37 +37,40 @@ $(COMMANDS):
 	@$(call command,$@)
 
 install: all
-	@$(kbuild) modules_install INSTALL_MOD_PATH='$(call path,$(DESTDIR))'
+	@$(kbuild) modules_install INSTALL_MOD_PATH="$$DESTDIR"
 	$(if $(DESTDIR),,depmod -a $$(modinfo -F vermagic '$(BUILD)/module/pti_audit.ko' | cut -d' ' -f1))
 	@set -e; for name in $(COMMANDS); do \
-		$(call command,$$name) install PREFIX='$(PREFIX)' DESTDIR='$(call path,$(DESTDIR))'; \
+		$(call command,$$name) install PREFIX="$$PREFIX" DESTDIR="$$DESTDIR"; \
 	done
 
 deb:
 	@debian/build-debs
 
+kernel-deb:
+	@tools/deb/kernel
+
 run:
 	@tools/vm/demo
 
 vm:
-	@tools/vm/run --kernel '$(KERNEL)' $(if $(CPU),--cpu '$(CPU)') --append "$$PTI_APPEND" \
-		$(foreach name,$(PACKAGES),--package '$(name)') \
-		$(if $(TIMEOUT),--timeout '$(TIMEOUT)') -- $${PTI_CMD:+"$$PTI_CMD"}
+	@tools/vm/run --kernel "$$KERNEL" $(if $(CPU),--cpu "$$CPU") --append "$$PTI_APPEND" \
+		$(foreach name,$(value PACKAGES),--package $(call quote,$(name))) \
+		$(if $(TIMEOUT),--timeout "$$TIMEOUT") -- $${PTI_CMD:+"$$PTI_CMD"}
 
 image_name:
-	@dir=$$(tools/vm/kernel '$(KERNEL)') && echo "$$dir/bzImage"
+	@dir=$$(tools/vm/kernel "$$KERNEL") && echo "$$dir/bzImage"
 
-apply import export:
-	@tools/series/$@ '$(call path,$(KSRC))'
+apply unapply import export:
+	@tools/series/$@ "$$KSRC"
 
 port:
-	@tools/series/port '$(FROM)' '$(TO)'
+	@tools/series/port "$$FROM" "$$TO"
 
 test:
-	@tests/run $(TESTS)
+	@tests/run $(call quote_each,$(value TESTS))
 
 test-configs:
-	@SUITES=tests/slow tests/run $(TESTS)
+	@SUITES=tests/slow tests/run $(call quote_each,$(value TESTS))
 
 lint:
 	@tests/run lint
@@ -69,10 +79,10 @@ bench:
 	@tools/tlbsim/bench
 
 soak:
-	@tests/soak $(if $(MINUTES),--minutes '$(MINUTES)') $(if $(SWITCHES),--switches '$(SWITCHES)')
+	@tests/soak $(if $(MINUTES),--minutes "$$MINUTES") $(if $(SWITCHES),--switches "$$SWITCHES")
 
 clean:
-	rm -rf '$(CACHE)/host' '$(CACHE)/objects' '$(CACHE)/initramfs'
+	rm -rf $(foreach dir,host objects initramfs,$(call quote,$(CACHE)/$(dir)))
 
 define HELP
 Try it (installs the Debian packages that are missing):
@@ -83,7 +93,11 @@ Try it (installs the Debian packages that are missing):
   image_name    print the path of the bzImage [KERNEL=] [KVER=]
 
 Use it:
+  kernel-deb    build patched kernel packages from Debian's source [KVER=]
+                [CONFIG=<file>] [QUICK=1] [DEBUG_PACKAGE=1] [OUT=<directory>]
   apply         apply the series to KSRC=<kernel tree>; all or nothing
+                [SERIES=<the series to try on a version that has none>]
+  unapply       take it out of KSRC= again [SERIES=]
   all           build pti_audit.ko, pti-audit, pti-bench and pti-exempt
                 (the default) [KDIR=]
   install       install them [KDIR=] [PREFIX=/usr/local] [DESTDIR=]
@@ -105,5 +119,5 @@ endef
 help:
 	@: $(info $(HELP))
 
-.PHONY: all module $(COMMANDS) install deb run vm image_name apply import export port test lint \
-	test-configs bench soak clean help
+.PHONY: all module $(COMMANDS) install deb kernel-deb run vm image_name apply unapply import \
+	export port test lint test-configs bench soak clean help
