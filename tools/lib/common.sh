@@ -2,6 +2,11 @@
 # shellcheck shell=bash
 # What every script sources: paths, messages, and the parts named at the end.
 
+# With CDPATH, cd may go elsewhere, and prints where.
+unset CDPATH
+# What is built here ends up in guests and packages, where every user reads it.
+umask a+rx
+
 TOP=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 CACHE=${PTI_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/pti-global}
 KVER=${KVER:-6.12}

@@ -48,6 +48,18 @@ need_packages() {
 	) || exit
 }
 
+# need_commands NAME...: like need_packages, for commands that are named as their
+# package. Those that exist will do, so this works on any distribution.
+need_commands() {
+	local name
+
+	for name; do
+		command -v "$name" >/dev/null && continue
+		command -v dpkg-query >/dev/null || die "there is no '$name' command; install it first"
+		need_packages "$name"
+	done
+}
+
 need_kernel_tools() {
 	need_packages make gcc libc6-dev binutils bc bison flex libelf-dev lz4 patch perl
 }

@@ -3,35 +3,25 @@
 # What the series' tools share. Source it.
 
 . "$(dirname "${BASH_SOURCE[0]}")/../lib/common.sh"
+. "$TOP/tools/series/git.sh"
 
 # The tag in a git tree on which the series sits.
 BASE=${BASE:-base}
-# shellcheck disable=SC2034 # the tools use it
-AM_OPTIONS=(--keep-non-patch --whitespace=nowarn)
 
 # open_tree DIR: set tree, and set release and KVER from its Makefile.
 open_tree() {
 	[ -n "$1" ] || die "name the kernel tree: KSRC=<directory>"
+	[ -d "$1" ] || die "$1 is not a Linux source tree: there is no such directory"
+	[[ -x $1 && (-r $1/Makefile || ! -e $1/Makefile) ]] || die "cannot read $1: permission denied"
 	[[ -f $1/Makefile && -d $1/arch/x86 ]] || die "$1 is not a Linux source tree"
-	tree=$(cd "$1" && pwd)
+	tree=$(realpath -- "$1")
 	release=$(tree_release "$tree")
-	[[ $release == *.*.* ]] || die "$1/Makefile names no kernel version"
+	[ -n "$release" ] || die "$1/Makefile names no kernel version"
 	KVER=${release%.*}
 }
 
-tree_git() {
-	git -C "$tree" "$@"
-}
-
-git_is_busy() {
-	local dir
-
-	dir=$(tree_git rev-parse --absolute-git-dir)
-	[[ -e $dir/rebase-apply || -e $dir/rebase-merge || -e $dir/MERGE_HEAD ]]
-}
-
 mutant_patches() {
-	compgen -G "$TOP/tests/mutants/$KVER/*.patch" | LC_ALL=C sort || true
+	find "$TOP/tests/mutants/$KVER" -name '*.patch' 2>/dev/null | LC_ALL=C sort || true
 }
 
 # The series, if there is one, and then its mutants.
