@@ -135,6 +135,21 @@ static bool exposes_what_it_should(const struct tables *tables, enum mode mode)
 	return true;
 }
 
+/* The padding shares 2M pages with what is cloned. Only rodata=off keeps it from being freed. */
+static bool padding_is_hidden(const struct tables *tables, enum mode mode)
+{
+	const struct run *text = dump_find(&tables->kernel, layout.text.start);
+	const unsigned long ends[] = { layout.text.end, layout.rodata.end };
+
+	if (text && (text->flags & F_WRITE))
+		return true;
+	for (size_t i = 0; i < ARRAY_SIZE(ends); i++)
+		for (unsigned long addr = roundup(ends[i], SZ_4K); addr % SZ_2M; addr += SZ_4K)
+			if (dump_find(&tables->user, addr))
+				return complain(&tables->user, addr, "is freed padding");
+	return true;
+}
+
 static bool clone_matches(const struct tables *tables, const struct run *clone, unsigned long addr)
 {
 	const struct run *original = dump_find(&tables->kernel, addr);
@@ -178,6 +193,7 @@ static const struct promise {
 } promises[] = {
 	{ "the dump shows both tables", dump_is_whole },
 	{ "the user table maps what the mode allows and no more", exposes_what_it_should },
+	{ "freed padding is not in the user table", padding_is_hidden },
 	{ "the image is global where the mode says and nowhere else", image_is_global_as_promised },
 	{ "cpu_entry_area and ESPFIX follow the mode", entry_areas_follow_mode },
 	{ "no direct map leaf is global", direct_map_is_not_global },

@@ -53,6 +53,13 @@ in_force() {
 	verify "pti-exempt agrees" wrapper_agrees "${reason[exempt]}"
 }
 
+# pti_is_off WHY RUN-OPTION...
+pti_is_off() {
+	boot "${*:2}" "$settings" --smp 1 --no-module "${@:2}" || return
+	verify "the status says why PTI is off" gives why 0 "^reason PTI is off: $1$"
+	verify "sysfs says off" gives sysfs 0 '^global:off$'
+}
+
 # passes_but STEP REGEX: a selftest passes, and skips the results that match and no others.
 passes_but() {
 	gives "$1" 0 "^ok [0-9]+ ($2) # SKIP" &&

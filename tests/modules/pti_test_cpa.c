@@ -7,6 +7,8 @@
  * it splits, so one boot can serve every mode.
  */
 #include <kunit/test.h>
+#include <linux/set_memory.h>
+#include <linux/version.h>
 #include <asm/pti_global.h>
 
 #include "tables.h"
@@ -17,6 +19,8 @@
 #else
 #define KERNEL_COLLAPSES false
 #endif
+
+#define LINUX_6_1 (LINUX_VERSION_MAJOR == 6 && LINUX_VERSION_PATCHLEVEL == 1)
 
 static char *mode = "";
 module_param(mode, charp, 0);
@@ -140,6 +144,17 @@ static void expect_page(struct kunit *test, unsigned long page)
 	KUNIT_EXPECT_EQ(test, leaf_size(user_root(), page), leaf_size(kernel_root(), page));
 }
 
+/* Linux 6.1 has no set_memory_rox(), and keeps set_memory_p() for one caller. */
+static int set_memory(const char *function, unsigned long addr, int pages)
+{
+	if (LINUX_6_1 && !strcmp(function, "set_memory_rox"))
+		return set_memory("set_memory_ro", addr, pages) ?:
+		       set_memory("set_memory_x", addr, pages);
+	if (LINUX_6_1 && !strcmp(function, "set_memory_p"))
+		return clear_mce_nospec(PHYS_PFN(__pa(addr)));
+	return harness_set_memory(function, addr, pages);
+}
+
 /* Call @function, then require that the flags under @mask are @value. */
 static void change(struct kunit *test, const char *function, unsigned long page,
 		   int pages, u64 mask, u64 value)
@@ -147,7 +162,7 @@ static void change(struct kunit *test, const char *function, unsigned long page,
 	const struct target *target = test->param_value;
 	unsigned long addr = target->alias ? direct_alias(page) : page;
 
-	KUNIT_EXPECT_EQ(test, harness_set_memory(function, addr, pages), 0);
+	KUNIT_EXPECT_EQ(test, set_memory(function, addr, pages), 0);
 	KUNIT_EXPECT_EQ_MSG(test, *leaf_at(kernel_root(), page) & mask, value,
 			    "after %s()", function);
 	expect_page(test, page);
@@ -227,19 +242,24 @@ static void split_then_rox(struct kunit *test)
 }
 
 /* Whoever owns the recycled page may well ask for this. */
-static void freed_gap_stays_unmapped(struct kunit *test)
+static void expect_gap_to_stay_unmapped(struct kunit *test, unsigned long gap)
 {
-	unsigned long gap = gap_page();
-
 	KUNIT_ASSERT_FALSE(test, IS_ALIGNED(gap, PMD_SIZE));
 	KUNIT_ASSERT_FALSE(test, *leaf_at(user_root(), gap) & _PAGE_PRESENT);
 
-	KUNIT_EXPECT_EQ(test, harness_set_memory("set_memory_p", direct_alias(gap), 1), 0);
+	KUNIT_EXPECT_EQ(test, set_memory("set_memory_p", direct_alias(gap), 1), 0);
 	KUNIT_EXPECT_FALSE(test, *leaf_at(user_root(), gap) & _PAGE_PRESENT);
 	/* A later mode could clone it from here. */
 	KUNIT_EXPECT_FALSE(test, *leaf_at(kernel_root(), gap) & _PAGE_PRESENT);
 	KUNIT_EXPECT_EQ(test, *leaf_at(kernel_root(), direct_alias(gap)) &
 			      (_PAGE_PRESENT | _PAGE_GLOBAL), _PAGE_PRESENT);
+}
+
+static void freed_gaps_stay_unmapped(struct kunit *test)
+{
+	expect_gap_to_stay_unmapped(test, gap_page());
+	if (LINUX_6_1 || text_gap_page())
+		expect_gap_to_stay_unmapped(test, text_gap_page());
 }
 
 static void late_cea_page_follows_mode(struct kunit *test)
@@ -263,7 +283,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE_PARAM(one_page_np_p, unused_gen_params),
 	KUNIT_CASE_PARAM(split_only, large_gen_params),
 	KUNIT_CASE_PARAM(split_then_rox, large_gen_params),
-	KUNIT_CASE(freed_gap_stays_unmapped),
+	KUNIT_CASE(freed_gaps_stay_unmapped),
 	KUNIT_CASE(late_cea_page_follows_mode),
 	{}
 };

@@ -125,12 +125,22 @@ static u64 *victim_root(void)
 
 /* Faults of the shared tables that take more than a row of the table below */
 
-/* The user table shares this PTE table where it has rodata. */
+/* The user table shares this PTE table where it has the section before the gap. */
+static unsigned long map_gap(unsigned long page)
+{
+	entry_write(leaf_at(kernel_root(), page),
+		    __pa(direct_alias(page)) | _PAGE_PRESENT | _PAGE_NX);
+	return page;
+}
+
 static unsigned long freed_mapped(void)
 {
-	entry_write(leaf_at(kernel_root(), gap_page()),
-		    __pa(direct_alias(gap_page())) | _PAGE_PRESENT | _PAGE_NX);
-	return gap_page();
+	return map_gap(gap_page());
+}
+
+static unsigned long text_gap_mapped(void)
+{
+	return text_gap_page() ? map_gap(text_gap_page()) : CANNOT;
 }
 
 static unsigned long pmd_skipped(void)
@@ -429,7 +439,7 @@ static const struct fault {
 	{ "wrong_frame",	&at.text,	.clone_of = &at.entry },
 	{ "orphan",		&at.below_text,	.clone_of = &at.text },
 
-	SHARED(freed_mapped), SHARED(pmd_skipped), SHARED(page_skipped),
+	SHARED(freed_mapped), SHARED(text_gap_mapped), SHARED(pmd_skipped), SHARED(page_skipped),
 	SHARED(stale_split), SHARED(text_small), SHARED(fixmap_global),
 	SHARED(user_accessible), SHARED(pud_global), SHARED(many), SHARED(many_kinds),
 

@@ -82,6 +82,14 @@ static inline unsigned long gap_page(void)
 	return PAGE_ALIGN(harness_symbol("__end_rodata"));
 }
 
+/* That of the gap between text and rodata, or 0 if text fills its last PMD. */
+static inline unsigned long text_gap_page(void)
+{
+	unsigned long end = PAGE_ALIGN(harness_symbol("_etext"));
+
+	return IS_ALIGNED(end, PMD_SIZE) ? 0 : end;
+}
+
 static inline unsigned long direct_alias(unsigned long image_addr)
 {
 	return (unsigned long)__va(image_addr - __START_KERNEL_map + phys_base);

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The boot parameters and CPU features that change the page tables give no false
 # error. Each boot has many of them, and shows that they took effect.
-# versions: 6.1 6.12 7.3
+# versions: all
 . "$(dirname "$0")/../lib/module.sh"
 
 # healthy KERNEL CPU PARAMETERS CHECKS [RUN-OPTION...]
@@ -20,8 +20,7 @@ writable() {
 		--allow-log 'note_page|W\+X'
 }
 
-kernels=()
-[ "$KVER" = 6.1 ] || kernels+=(patched)
+kernels=(patched)
 [ "$KVER" = 7.3 ] || kernels+=(debian)
 
 for kernel in "${kernels[@]}"; do
@@ -35,13 +34,11 @@ for kernel in "${kernels[@]}"; do
 		check "no 1G pages" has counters "kernel.1g.leaves 0" "user.fixmap.leaves 1"' --mem 3072
 done
 
-if [[ ${kernels[*]} == *patched* ]]; then
-	writable patched "pti=on nokaslr" 'in_each_mode rodata_off'
-	healthy patched Nehalem,+smep "clearcpuid=smep pti_global_user=all pti_exempt=on" '
-		check "status" has status "smep off" "global_user on" "exempt off"'
-	healthy patched Nehalem,+smep,-nx "pti_exempt=on" '
-		check "an exempt process" lists_exempt "$(subject exempt subject ldt)"'
-fi
+writable patched "pti=on nokaslr" 'in_each_mode rodata_off'
+healthy patched Nehalem,+smep "clearcpuid=smep pti_global_user=all pti_exempt=on" '
+	check "status" has status "smep off" "global_user on" "exempt off"'
+healthy patched Nehalem,+smep,-nx "pti_exempt=on" '
+	check "an exempt process" lists_exempt "$(subject exempt subject ldt)"'
 
 # Only Debian's configuration has these features, and boots without PGE or PSE.
 if [[ ${kernels[*]} == *debian* ]]; then

@@ -16,6 +16,11 @@ applies_without() {
 check "the series applies without pti_defer_flush" applies_without Defer-user-PCID
 check "checkpatch on the series" "$TOP/tools/lint" patches
 check "the versions differ only as listed" "$TOP/tools/lint" versions
-"$TOP/tools/series/compile" | relay_tap "each patch alone"
+if [ "$KVER" = 6.12 ]; then
+	"$TOP/tools/series/compile" | relay_tap "each patch alone"
+else
+	# tests/slow/11-each-patch.sh compiles after each patch.
+	"$TOP/tools/series/compile" sparse | relay_tap "the whole series, with W=1"
+fi
 check "sparse and W=1 on the modules" "$TOP/tools/lint" modules
 finish

@@ -31,6 +31,9 @@ counts "a suite that stops early fails" 1 1 1 0 'pass a; exit 0'
 counts "so does one with a bad status" 1 1 1 0 'pass a; (finish); exit 3'
 counts "a suite without tests fails" 1 0 1 0 'finish'
 counts "a suite can run on every version" 0 2 0 0 $'# versions: all\ncheck a test "$KVER" != 6.12; finish'
+mkdir "$project/patches/6.12"
+touch "$project/patches/6.12/series"
+counts "or on all but the reference" 0 2 0 0 $'# versions: others\ncheck a test "$KVER" != 6.12; finish'
 ONLY=1.10 counts "KVER runs any suite on that version" 0 1 0 0 'check a test "$KVER" = 1.10; finish'
 ONLY=1.10 check "but not one that lists other versions" \
 	exits 1 'no suite matches' run_suite $'# versions: 1.2\npass a; finish'

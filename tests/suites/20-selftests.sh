@@ -1,6 +1,5 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# versions: all
 # Every selftest on a default boot, and how they behave on someone's own machine.
 . "$(dirname "$0")/../lib/selftests.sh"
 

@@ -85,8 +85,12 @@ if boot "image, 5-level paging, no KASLR, lacking much" "$settings"'
 	verify "debugfs reads what was asked for" gives defer 0 '^on$'
 	relay tables transitions
 	verify counters passes_but counters efi
-	verify exit_paths passes_but exit_paths '(INT 0x80|interrupt).*'
-	skips exit_paths_32 'cannot start a 32-bit program'
+	if [ "$KVER" = 6.1 ]; then
+		skip "$boot_name: exit paths" "Linux 6.1 has no ia32_emulation="
+	else
+		verify exit_paths passes_but exit_paths '(INT 0x80|interrupt).*'
+		skips exit_paths_32 'cannot start a 32-bit program'
+	fi
 	verify isolation passes_but isolation 'switch: (page sizes|permission to execute)'
 	verify stress passes_but stress 'calls to data fault|.*pages were .*'
 	for limit in "n 8" "u 4" "v 5000"; do
@@ -134,13 +138,6 @@ if boot "AMD, none" 'step tables pti_tables none' --cpu Opteron_G1 --smp 1 \
 	booted_in none none requested
 	relay tables
 fi
-
-# pti_is_off WHY RUN-OPTION...
-pti_is_off() {
-	boot "${*:2}" "$settings" --smp 1 --no-module "${@:2}" || return
-	verify "the status says why PTI is off" gives why 0 "^reason PTI is off: $1$"
-	verify "sysfs says off" gives sysfs 0 '^global:off$'
-}
 
 pti_is_off 'nopti was given' --append nopti
 pti_is_off 'mitigations=off was given' --append mitigations=off

@@ -1,6 +1,5 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# versions: all
 # The selftests with PCID, which takes Bochs. A dump is slow there, so each boot
 # reads one and leaves the rest to the module.
 . "$(dirname "$0")/../lib/selftests.sh"

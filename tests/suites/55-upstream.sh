@@ -22,16 +22,18 @@ chosen() {
 
 # add_group GROUP: add its programs to the list and to the guest's files.
 add_group() {
-	local names=() dir
+	local names=() dir program arguments
 
 	[ "$set" = whole ] || mapfile -t names < <(chosen "$1" | cut -d' ' -f1)
 	dir=$("$TOP/tests/lib/upstream-build" "$1" "${names[@]}") || exit
 	guest+=(--file "$dir:/upstream/$1")
-	if [ "$set $1" = "whole x86" ]; then
-		ls "$dir"
-	else
-		chosen "$1"
-	fi | sed "s|^|/upstream/$1/|" >>"$SCRATCH/list"
+	while read -r program arguments; do
+		if [ -e "$dir/$program" ]; then
+			echo "/upstream/$1/$program $arguments" >>"$SCRATCH/list"
+		else
+			skip "$1: $program" "Linux $KVER does not have it"
+		fi
+	done < <(if [ "$set $1" = "whole x86" ]; then ls "$dir"; else chosen "$1"; fi)
 }
 
 # judge STEP PROGRAM. Where the stock kernel does not pass, agreeing with it proves nothing.

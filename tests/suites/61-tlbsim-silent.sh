@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # The TLB model finds no missed flush with either flush option, nor after a mode
-# switch or a split. tests/slow/61-tlbsim-long.sh has the long runs.
+# switch or a split, and no isolated process on a kernel table beside exempt ones.
+# tests/slow/61-tlbsim-long.sh has the long runs.
 # versions: all
 . "$(dirname "$0")/../lib/tlbsim.sh"
 
@@ -54,4 +55,27 @@ verify "the option is in force" gives option 0 '^global_user on$'
 silent stress "stress, with NMIs"
 verify "the other CPU used stale entries while that was allowed" reaches stress excused 20
 silent isolation "processes at the same addresses, with NMIs"
+
+# 62-tlbsim-mutants.sh does this much for Linux 6.12.
+if [ "$KVER" != 6.12 ]; then
+	boot_model haswell "
+		step option cat \$x86/pti_global_status
+		checked families $nmis tlbsim.sh families
+		checked exits $nmis tlbsim.sh side_by_side tlbsim.sh exit_paths" --no-module \
+		--append 'pti_exempt=on pti_defer_flush=on'
+	verify "the options are in force" gives option 0 '^exempt on$' '^defer_flush on$'
+	silent_with_exempt families "threads, forks and execs, with NMIs"
+	silent_with_exempt exits "every way back to user space, with NMIs"
+
+	boot_model ivybridge "
+		step option cat \$x86/pti_global_status
+		checked code tlb_subject read-code
+		checked isolation $nmis tlb_isolation -n 1 -p 2
+		checked families $nmis tlbsim.sh families" --no-module \
+		--append 'nopcid pti_global_user=all pti_exempt=on'
+	verify "all user pages are global" gives option 0 '^global_user all$'
+	verify "silent: code that the kernel read first" gives code 0 '^stale 0$'
+	silent isolation "processes with code at the same addresses, with NMIs"
+	silent_with_exempt families "threads, forks and execs, with NMIs"
+fi
 finish

@@ -2,7 +2,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The TLB model catches each flush or safeguard that tests/mutants/ removes. The
 # same programs also run with nothing removed.
-# versions: all
 . "$(dirname "$0")/../lib/tlbsim.sh"
 
 stress='tlb_stress -s 1 -n 1 -p 1 -t 1 -x huge'

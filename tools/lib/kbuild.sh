@@ -123,7 +123,7 @@ show_progress() {
 		printf '%s\n' "$line"
 		[[ $line != '  CC '* ]] || files=$((files + 1))
 		[ "$SECONDS" -ge "$next" ] || continue
-		progress "  $files files compiled in $((SECONDS - start)) s"
+		progress "  $KVER: $files files compiled in $((SECONDS - start)) s"
 		next=$((SECONDS + 20))
 	done >"$log"
 }

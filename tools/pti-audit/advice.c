@@ -136,7 +136,7 @@ static const struct rule {
 	},
 
 	{ "hide-rodata", "meltdown=affected global=image pcid=off",
-	  "Read-only data, with what the kernel randomises at boot, is within Meltdown's reach. Mode text takes it out of the user table at little cost. Text still gives away randomised addresses, such as that of the direct map.",
+	  "Read-only data, with what the kernel randomises at boot, is within Meltdown's reach. Mode text takes it out of the user table at little cost. Text can still give away randomised addresses, such as that of the direct map.",
 	  .boot = "pti_global=text",
 	},
 	{ .when = "patched=no",

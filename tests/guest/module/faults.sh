@@ -16,6 +16,11 @@ shared() {
 	plant undo
 }
 
+# If not, as in Linux 6.1, freed padding follows text.
+text_fills_pmds() {
+	[ $((($(symbol _etext) + 0xfff) & 0x1ff000)) = 0 ]
+}
+
 finds_in_process() {
 	plant "$1" "$VICTIM" || return
 	validate "$VICTIM" && reported "error $2 $address-.* pid=$VICTIM " &&
@@ -48,6 +53,7 @@ faults_image() {
 	shared data_cloned user-extra
 	shared data_global global-extra
 	shared freed_mapped user-freed
+	text_fills_pmds || shared text_gap_mapped user-freed
 	shared pmd_skipped user-missing
 	shared page_skipped user-missing
 	shared stale_split clone-size
@@ -81,6 +87,7 @@ faults_patched() {
 	in_mode image shared rodata_not_global global-missing
 	in_mode image shared fixmap_global global-extra
 	in_mode text shared rodata_cloned user-extra
+	text_fills_pmds || in_mode text shared text_gap_mapped user-freed
 	in_mode ktext shared text_cloned user-extra
 	in_mode ktext shared text_not_global global-missing
 	in_mode entry faults_entry
@@ -145,6 +152,8 @@ faults_addresses() {
 	ktext | text) added='1 2 3 5' own="$some .*" ;;
 	image) added='1 2 4 5' own="$some $some $some .*" ;;
 	esac
+	# Linux 6.1 has no runtime constants.
+	case $mode-$(uname -r) in *text-6.1.*) own='0 0 0 0' ;; esac
 	# shellcheck disable=SC2086 # four numbers
 	check "$mode: planted addresses count, and decoys do not" planted_addresses_add $added
 	echo "$mode: direct_map, vmalloc, vmemmap, modules: $(addresses)" | diag
