@@ -21,10 +21,9 @@ not_applied() {
 after_build() {
 	local pti=$tree/arch/x86/mm/pti
 
-	patched_tree && find "$tree" -exec touch -d '-2 hours' {} + && touch -d '-1 hour' "$pti.o" &&
-		echo '/* ours */' >>"$tree/arch/x86/mm/pti.c" && run unapply && [ "$pti.c" -nt "$pti.o" ] &&
-		rm "$pti.o" && tail -n 1 "$tree/arch/x86/mm/pti.c" | grep ours &&
-		sed -i '$d' "$tree/arch/x86/mm/pti.c" && is_clean
+	patched_tree && echo '/* ours */' >>"$pti.c" && touch -d '-2 hours' "$pti.c" &&
+		touch -d '-1 hour' "$pti.o" && run unapply && [ "$pti.c" -nt "$pti.o" ] && rm "$pti.o" &&
+		tail -n 1 "$pti.c" | grep ours && sed -i '$d' "$pti.c" && is_clean
 }
 
 edited() {
