@@ -1,50 +1,61 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Run "make help" for the targets. Build products go to the cache directory.
 
+KDIR_GIVEN := $(if $(value KDIR),yes)
 KDIR ?= /lib/modules/$(shell uname -r)/build
 PREFIX ?= /usr/local
 KERNEL ?= patched
 
 # Recipes take these from the environment, as they were typed.
 include tools/lib/typed.mk
-$(call export_paths,KSRC KDIR DESTDIR PREFIX PTI_CACHE)
+$(call export_paths,KSRC KDIR DESTDIR PREFIX SIGN_KEY SIGN_CERT PTI_CACHE)
 $(call export_text,KVER KERNEL CPU TIMEOUT SERIES BASE SINCE FROM TO MINUTES SWITCHES)
 
+unexport CDPATH
 # The names of these mean something else to a guest or to a kernel's build.
 unexport CMD APPEND PACKAGES TESTS CONFIG OUT QUICK DEBUG_PACKAGE
 vm: export PTI_CMD := $(value CMD)
 vm: export PTI_APPEND := $(value APPEND)
 kernel-deb: export PTI_CONFIG := $(call path,$(value CONFIG))
-kernel-deb: export PTI_OUT := $(call path,$(value OUT))
+deb kernel-deb: export PTI_OUT := $(call path,$(value OUT))
 kernel-deb: export PTI_QUICK := $(value QUICK)
 kernel-deb: export PTI_DEBUG_PACKAGE := $(value DEBUG_PACKAGE)
 
-CACHE := $(or $(PTI_CACHE),$(or $(value XDG_CACHE_HOME),$(value HOME)/.cache)/pti-global)
-BUILD := $(CACHE)/host/$(shell echo $(call quote,$(CURDIR) $(realpath $(KDIR))) | sha256sum | cut -c1-16)
-
-kbuild = tools/vm/modules "$$KDIR" '$(BUILD)' module \
-	 $(if $(filter command%,$(origin CC)),CC='$(CC)')
+# Under sudo, whoever owns the checkout builds, in their own cache. So "sudo make
+# install" installs what "make" has built, and leaves nothing there that is root's.
+BUILDER := $(shell [ "$$(id -u):$$(stat -c %u .)" = "0:$$SUDO_UID" ] && echo "$$SUDO_USER")
+as_builder := $(if $(BUILDER),runuser -u $(call quote,$(BUILDER)) --)
+cache = $(or $(PTI_CACHE),$(or $(value XDG_CACHE_HOME),$(call path,~$(1)/.cache))/pti-global)
+BUILD := $(call cache,$(BUILDER))/host/$(shell \
+	realpath -m $(call quote,$(CURDIR)) $(call quote,$(KDIR)) | sha256sum | cut -c1-16)
 COMMANDS := pti-audit pti-bench pti-exempt
-command = $(MAKE) --no-print-directory -C tools/$(1) O='$(BUILD)/'$(1)
 
 all: module $(COMMANDS)
 
-module:
-	@$(kbuild) modules
+module: build_path
+	@$(as_builder) tools/vm/modules "$$KDIR" '$(BUILD)' module modules \
+		$(foreach name,CC LD,$(if $(filter command%,$(origin $(name))),$(name)="$$$(name)"))
 	@echo 'The module is $(BUILD)/module/pti_audit.ko'
 
-$(COMMANDS):
-	@$(call command,$@)
+$(COMMANDS): build_path
+	@$(as_builder) $(MAKE) --no-print-directory -C tools/$@ O='$(BUILD)/$@'
+
+build_path:
+	@! printf '%s\n' $(call quote,$(BUILD)) | grep '[][:space:]"'\''`$$#%&()*:;<=>?\|[]' >&2 || \
+		{ echo 'error: make cannot build in that directory, because of a space or' \
+			'a special character in its path; set PTI_CACHE= to another' >&2; exit 1; }
 
 install: all
-	@$(kbuild) modules_install INSTALL_MOD_PATH="$$DESTDIR"
-	$(if $(DESTDIR),,depmod -a $$(modinfo -F vermagic '$(BUILD)/module/pti_audit.ko' | cut -d' ' -f1))
-	@set -e; for name in $(COMMANDS); do \
-		$(call command,$$name) install PREFIX="$$PREFIX" DESTDIR="$$DESTDIR"; \
-	done
+	@tools/install/install '$(BUILD)' module $(COMMANDS)
+
+install-commands: $(COMMANDS)
+	@tools/install/install '$(BUILD)' $(COMMANDS)
+
+uninstall:
+	@tools/install/uninstall $(if $(KDIR_GIVEN),"$$KDIR",'') $(COMMANDS)
 
 deb:
-	@debian/build-debs
+	@debian/build-debs $${PTI_OUT:+"$$PTI_OUT"}
 
 kernel-deb:
 	@tools/deb/kernel
@@ -82,7 +93,8 @@ soak:
 	@tests/soak $(if $(MINUTES),--minutes "$$MINUTES") $(if $(SWITCHES),--switches "$$SWITCHES")
 
 clean:
-	rm -rf $(foreach dir,host objects initramfs,$(call quote,$(CACHE)/$(dir)))
+	rm -rf $(call quote,$(call cache,$(BUILDER))/host) \
+		$(foreach dir,objects initramfs,$(call quote,$(call cache,)/$(dir)))
 
 define HELP
 Try it (installs the Debian packages that are missing):
@@ -101,7 +113,12 @@ Use it:
   all           build pti_audit.ko, pti-audit, pti-bench and pti-exempt
                 (the default) [KDIR=]
   install       install them [KDIR=] [PREFIX=/usr/local] [DESTDIR=]
-  deb           build the Debian packages
+                [SIGN_KEY=<private key> SIGN_CERT=<certificate>]
+  install-commands
+                the same without the module, if DKMS builds that
+  uninstall     remove them; the module for every kernel, or only for KDIR=
+                [PREFIX=/usr/local] [DESTDIR=]
+  deb           build the Debian packages [OUT=<directory>]
 
 Work on it:
   test          lint and every test [TESTS=<part of a name>] [KVER=] [V=1]
@@ -119,5 +136,5 @@ endef
 help:
 	@: $(info $(HELP))
 
-.PHONY: all module $(COMMANDS) install deb kernel-deb run vm image_name apply unapply import \
-	export port test lint test-configs bench soak clean help
+.PHONY: all module $(COMMANDS) build_path install install-commands uninstall deb kernel-deb run vm \
+	image_name apply unapply import export port test lint test-configs bench soak clean help

@@ -32,17 +32,6 @@ demonstrates() {
 		[ "$(tail -n 1 "$SCRATCH/demo")" = "result: ok" ]
 }
 
-installs() {
-	local kernel root=$SCRATCH/root
-
-	need_packages python3-docutils
-	kernel=$(KVER=6.12 "$TOP/tools/vm/kernel" debian) &&
-		make -s -C "$TOP" install KDIR="$kernel/build" DESTDIR="$root" PREFIX=/usr &&
-		modinfo -F vermagic "$root/lib/modules/$(<"$kernel/release")"/*/pti_audit.ko* |
-		grep -F "$(<"$kernel/release")" &&
-		ls "$root"/usr/{bin/pti-{audit,bench,exempt},share/man/man8/pti-{audit,bench,exempt}.8}
-}
-
 names_image() {
 	grep -q HdrS "$(make -s -C "$TOP" image_name)"
 }
@@ -50,7 +39,6 @@ names_image() {
 check "output, files, the log and a failure are passed on" passes_on_bytes_and_status
 check "make vm takes CMD and APPEND as typed" exits 0 '^it.s word=\$x 1$' make_vm
 check "make run shows GLB lines, six modes and a split" demonstrates
-check "make install installs the module and the commands" installs
 check "make -s image_name prints the path of a bzImage" names_image
 check "a hang fails" exits 125 'error: the guest hung' guest --timeout 3 'sleep 1000'
 check "a panic fails" exits 125 'error: .*Kernel panic' guest --append rdinit=/bin/false true

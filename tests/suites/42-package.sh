@@ -4,8 +4,9 @@
 # Install the Debian packages in a throwaway root, let DKMS build the module
 # there, and run both on Debian's kernel.
 . "$(dirname "$0")/../lib/suite.sh"
+. "$TOP/tests/lib/root.sh"
 
-need_packages lintian mmdebstrap
+need_packages lintian
 kernel=$("$TOP/tools/vm/kernel" debian) || exit
 release=$(<"$kernel/release")
 debs=$SCRATCH/debs out=$SCRATCH/out
@@ -14,20 +15,10 @@ tree_state() {
 	(cd "$TOP" && find debian module tools/lib tools/pti-* | sort)
 }
 
-# The machine's own Debian sources.
-apt_sources() {
-	apt-get indextargets --format '$(ORIGIN) deb $(REPO_URI) $(RELEASE) $(COMPONENT)' |
-		sed -n 's/^Debian \(deb .* main\)$/\1/p' | sort -u
-}
-
 # Runs in the throwaway root, which starts with no more than apt.
 install_and_purge() {
 	cat <<-END
-	set -e
-	cd /tmp/work
-	export DEBIAN_FRONTEND=noninteractive
-	apt-get install -y --no-install-recommends openssl ./linux-*.deb ./pti-*.deb
-	mkdir out
+	apt-get install -y --no-install-recommends openssl ./linux-*.deb ./pti-*.deb >out/apt
 	dkms status >out/dkms-status
 	cp "\$(modinfo -k $release -n pti_audit)" out/
 	modinfo -k $release pti_audit >out/modinfo
@@ -39,41 +30,20 @@ install_and_purge() {
 	END
 }
 
-in_throwaway_root() {
-	local mode=unshare
-
-	[ "$(id -u)" != 0 ] || mode=root
-	mkdir "$SCRATCH/work"
-	cp "$kernel"/debs/linux-{headers,kbuild}-*.deb "$debs"/*.deb "$SCRATCH/work"
-	rm "$SCRATCH"/work/*-dbgsym_*
-	install_and_purge >"$SCRATCH/work/script"
-	apt_sources >"$SCRATCH/sources.list"
-	apt-config dump Acquire::Check-Valid-Until Acquire::http Acquire::https >"$SCRATCH/apt.conf"
-	(cd "$SCRATCH" && mmdebstrap --mode="$mode" --variant=apt --format=null \
-		--aptopt=apt.conf --dpkgopt=force-unsafe-io \
-		--customize-hook='copy-in work /tmp' \
-		--customize-hook='chroot "$1" sh /tmp/work/script' \
-		--customize-hook='copy-out /tmp/work/out .' \
-		'' - sources.list >root.log 2>&1) && return
-	tail -n 40 "$SCRATCH/root.log"
-	return 1
-}
-
 tree_state >"$SCRATCH/before"
-check "the packages build" "$TOP/debian/build-debs" "$debs"
+check "the packages build" make -s -C "$TOP" deb OUT="$debs"
 compgen -G "$debs/*.changes" >/dev/null || finish
 check "the build leaves the tree alone" diff "$SCRATCH/before" <(tree_state)
 check "lintian has no error or warning" \
 	lintian --allow-root --fail-on error,warning "$debs"/*.changes
 
-if [ "$(id -u)" != 0 ] && ! unshare --map-auto --map-root-user true 2>/dev/null; then
-	skip "the packages install" "a throwaway root needs root, or uidmap and user namespaces"
-	finish
-fi
-check "the packages install and purge in a fresh Debian" in_throwaway_root
+need_throwaway_root "the packages install"
+check "the packages install and purge in a fresh Debian" in_throwaway_root "$(install_and_purge)" \
+	"$kernel"/debs/linux-{headers,kbuild}-*.deb "$debs"/pti-{audit-dkms,global-tools}_*.deb
 [ -d "$out" ] || finish
 check "DKMS built and installed the module" \
 	grep -E "^pti-audit/.*, ${release//+/\\+}, x86_64: installed" "$out/dkms-status"
+check "none of its steps failed" exits 1 '^0$' grep -ci 'bad exit status' "$out/apt"
 check "DKMS signed it" grep '^signer: *DKMS' "$out/modinfo"
 for name in pti-audit pti-bench pti-exempt; do
 	check "$name is packaged" grep -x "/usr/bin/$name" "$out/files"
