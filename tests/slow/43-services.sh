@@ -2,14 +2,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # The drop-ins of Documentation/pti-exempt.rst, as printed there, with Debian's own units.
 . "$(dirname "$0")/../lib/suite.sh"
+. "$TOP/tests/lib/manual.sh"
 
 exempt=(--cpu "Nehalem,+smep" --smp 1 --no-module --append pti_exempt=on --timeout 2400)
-
-# drop_in UNIT
-drop_in() {
-	sed -n "\\|# /etc/systemd/system/$1\\.service\\.d/|,/^\$/s/^    //p" \
-		"$TOP/Documentation/pti-exempt.rst"
-}
 
 # Only the debug kernel has what systemd needs.
 test_redis() {

@@ -82,3 +82,17 @@ apt_source() {
 	logged "$log" "$what" apt_run apt-get update --error-on=any
 	(cd "$dir" && logged "$log" "$what" apt_run apt-get source --tar-only --download-only "$3")
 }
+
+# bootstrap TARGET [MMDEBSTRAP-OPTION...]: make a minimal Debian from the machine's
+# own sources. It leaves two files in the current directory.
+bootstrap() {
+	local mode=unshare
+
+	[ "$(id -u)" != 0 ] || mode=root
+	# shellcheck disable=SC2016 # apt expands these
+	apt-get indextargets --format '$(ORIGIN) deb $(REPO_URI) $(RELEASE) $(COMPONENT)' |
+		sed -n 's/^Debian \(deb .* main\)$/\1/p' | sort -u >sources.list
+	apt-config dump Acquire::Check-Valid-Until Acquire::http Acquire::https >apt.conf
+	mmdebstrap --mode="$mode" --variant=apt --aptopt=apt.conf --dpkgopt=force-unsafe-io \
+		"${@:2}" '' "$1" sources.list
+}

@@ -5,7 +5,7 @@
 
 BEGIN {
 	machines = split("lynnfield ivybridge-nopcid ivybridge haswell haswell-nopcid", machine)
-	variants = split("stock again stock-on none entry ktext text image defer user all " \
+	variants = split("stock again default stock-on none entry ktext text image defer user all " \
 			 "allowed exempt off", variant)
 	programs = split("redis nginx postgres compile select1", program)
 	for (i = 1; i <= programs; i++)
@@ -81,6 +81,8 @@ END {
 	print "stock: unpatched; again: the same in another memory layout; stock-on: with pti=on;"
 	print "off: with pti=off. defer: entry with pti_defer_flush=on. user, all: image with"
 	print "pti_global_user=on, =all. exempt: under pti-exempt; allowed: isolated on that kernel."
+	if (("ivybridge-nopcid", "default", "redis") in ran)
+		print "default: patched, without a parameter."
 	for (i = 1; i <= machines; i++)
 		program_tables(machine[i])
 	for (i = 1; i <= programs; i++)

@@ -1,0 +1,58 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# What "make kernel-deb" makes of its input. The slow tier builds and boots.
+. "$(dirname "$0")/../lib/suite.sh"
+. "$TOP/tools/deb/config.sh"
+
+need_packages xz-utils
+cd "$SCRATCH" || exit
+good="it's a config"
+printf '%s\n' '#' '# Linux/x86 6.12.5 Kernel Configuration' CONFIG_X86_64=y \
+	CONFIG_MITIGATION_PAGE_TABLE_ISOLATION=y CONFIG_DEBUG_INFO_BTF=y >"$good"
+
+# With a cache that cannot be made, whatever is not refused fails at once.
+kernel_deb() {
+	env -u KVER PTI_CACHE=/dev/null/cache make -s -C "$TOP" kernel-deb CONFIG="$SCRATCH/$1" "${@:2}"
+}
+
+# refuses NAME REGEX FILE [VARIABLE...]
+refuses() {
+	check "refuses $1" exits 2 "^error: .*$2" kernel_deb "${@:3}"
+}
+
+gzip <"$good" >config.gz
+xz <"$good" >config.xz
+{ printf '\xef\xbb\xbf' && sed 's/$/\r/' "$good"; } >windows
+for file in config.gz config.xz windows; do
+	check "reads $file" diff "$good" <(config_read "$file")
+done
+check "BTF calls for pahole" test "$(config_packages "$good")" = pahole
+check "the path arrives as typed" exits 2 "^configuration: .*/$good$" kernel_deb "$good"
+
+sed s/6.12.5/5.4.0/ "$good" >old
+sed 2d "$good" >nameless
+sed /X86_64/d "$good" >arm
+sed /ISOLATION/d "$good" >no-pti
+ln -s /dev/zero endless
+cp /bin/sh binary
+: >empty
+refuses "a missing file" "no file .*absent" absent
+refuses "a directory" "cannot read" .
+refuses "an empty file" "not a kernel configuration" empty
+refuses "a program" "not a kernel configuration" binary
+refuses "an endless file" "over 4 MiB" endless
+refuses "another architecture" "lacks CONFIG_X86_64" arm
+refuses "a kernel without PTI" "page table isolation" no-pti
+refuses "a version without a series" "no series for Linux 5.4; .*6.12" old
+refuses "to guess the version" "choose one with KVER=" nameless
+check "KVER= overrides the version" exits 2 "^configuration: " kernel_deb old KVER=6.12
+refuses "a bad flag" "QUICK= takes 1 or 0, not 'maybe'" "$good" QUICK=maybe
+refuses "a quick build without modules" "lists no modules" "$good" QUICK=1 LSMOD="$SCRATCH/empty"
+refuses "a directory that cannot be made" "cannot write to" "$good" OUT=/dev/null/out
+
+mkdir tree
+printf 'config %s\n\t%b\n' KEPT 'bool "k"' LOST 'tristate "l"' PROBED def_bool\ y >tree/Kconfig
+printf 'CONFIG_%s\n' KEPT=y LOST=m PROBED=y GONE=y >before
+echo CONFIG_KEPT=y >after
+check "only a feature counts as lost" test "$(config_lost tree before after)" = LOST
+finish
