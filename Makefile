@@ -8,7 +8,7 @@ KERNEL ?= patched
 
 # Recipes take these from the environment, as they were typed.
 include tools/lib/typed.mk
-$(call export_paths,KSRC KDIR DESTDIR PREFIX SIGN_KEY SIGN_CERT PTI_CACHE)
+$(call export_paths,KSRC KDIR DESTDIR PREFIX SIGN_KEY SIGN_CERT LSMOD PTI_CACHE)
 $(call export_text,KVER KERNEL CPU TIMEOUT SERIES BASE SINCE FROM TO MINUTES SWITCHES)
 
 unexport CDPATH
@@ -106,7 +106,7 @@ Try it (installs the Debian packages that are missing):
 
 Use it:
   kernel-deb    build patched kernel packages from Debian's source [KVER=]
-                [CONFIG=<file>] [QUICK=1] [DEBUG_PACKAGE=1] [OUT=<directory>]
+                [CONFIG=<file>] [QUICK=1 [LSMOD=<file>]] [DEBUG_PACKAGE=1] [OUT=<directory>]
   apply         apply the series to KSRC=<kernel tree>; all or nothing
                 [SERIES=<the series to try on a version that has none>]
   unapply       take it out of KSRC= again [SERIES=]

@@ -10,29 +10,16 @@ need_throwaway_root() {
 	finish
 }
 
-# The machine's own Debian sources.
-apt_sources() {
-	apt-get indextargets --format '$(ORIGIN) deb $(REPO_URI) $(RELEASE) $(COMPONENT)' |
-		sed -n 's/^Debian \(deb .* main\)$/\1/p' | sort -u
-}
-
 # in_throwaway_root SCRIPT FILE...: run SCRIPT in /tmp/work, which holds the FILEs, on a
 # system with no more than apt. What it leaves in out/ becomes $SCRATCH/out.
 in_throwaway_root() {
-	local mode=unshare
-
-	[ "$(id -u)" != 0 ] || mode=root
 	mkdir -p "$SCRATCH/work/out"
 	cp -r "${@:2}" "$SCRATCH/work" || return
 	printf '%s\n' 'cd /tmp/work' 'export DEBIAN_FRONTEND=noninteractive' "$1" >"$SCRATCH/work/script"
-	apt_sources >"$SCRATCH/sources.list"
-	apt-config dump Acquire::Check-Valid-Until Acquire::http Acquire::https >"$SCRATCH/apt.conf"
-	(cd "$SCRATCH" && mmdebstrap --mode="$mode" --variant=apt --format=null \
-		--aptopt=apt.conf --dpkgopt=force-unsafe-io \
+	(cd "$SCRATCH" && bootstrap - --format=null \
 		--customize-hook='copy-in work /tmp' \
 		--customize-hook='chroot "$1" sh -e /tmp/work/script' \
-		--customize-hook='copy-out /tmp/work/out .' \
-		'' - sources.list >root.log 2>&1) && return
+		--customize-hook='copy-out /tmp/work/out .' >root.log 2>&1) && return
 	tail -n 40 "$SCRATCH/root.log"
 	return 1
 }

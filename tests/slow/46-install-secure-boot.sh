@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# The signing commands of Documentation/pti-audit.rst, as printed there, on Debian's
+# The signing commands of the manual, as printed there, on Debian's
 # kernel under Secure Boot. Its module is a .ko for 6.1 and a .ko.xz for 6.12.
 # Keys go straight into shim's list: mokutil and shim's prompt are not tested.
 # versions: 6.1 6.12
@@ -31,8 +31,8 @@ mokutil() {
 manual() {
 	local commands
 
-	commands=$(sed -n "\\|^    $1|,/^\$/p" "$TOP/Documentation/pti-audit.rst" |
-		sed "s|/root/|$SCRATCH/|g; s|/var/lib/dkms|$DKMS_ROOT&|; s|/etc/|$SCRATCH/|")
+	commands=$(sed -n "\\|^    $1|,/^\$/p" "$TOP"/Documentation/{install,pti-audit}.rst |
+		sed "s|/root/|$SCRATCH/|g; s|/var/lib/dkms|$DKMS_ROOT&|; s|/etc/|$SCRATCH/|; s|/boot/|$KERNELS/|")
 	echo "$commands"
 	[ -n "$commands" ] && cd "$TOP" && eval "${commands//$'\\\n'/}"
 }
@@ -68,12 +68,10 @@ sign_installed() {
 
 # Debian's image without its signature stands for one that was built here.
 sign_kernel() {
-	mkdir "$KERNELS" && cd "$KERNELS" && cp "$kernel/bzImage" 1-unsigned &&
-		while sbverify --list 1-unsigned 2>&1 | grep '^signature'; do
-			sbattach --remove 1-unsigned || return
-		done && cp 1-unsigned 2-signed &&
-		openssl x509 -inform DER -in ../mok.pub -out ../mok.pem &&
-		sbsign --key ../mok.key --cert ../mok.pem --output 2-signed 2-signed
+	mkdir "$KERNELS" && cd "$KERNELS" && cp "$kernel/bzImage" unsigned &&
+		while sbverify --list unsigned 2>&1 | grep '^signature'; do
+			sbattach --remove unsigned || return
+		done && cp unsigned vmlinuz-1-pti-global && manual 'sudo openssl x509'
 }
 
 cp /usr/share/OVMF/OVMF_VARS_4M.ms.fd "$FIRMWARE_VARS"
@@ -103,8 +101,8 @@ PTI_QEMU_LOADER=$TOP/tests/lib/secure-boot boot "Secure Boot" '
 	mount -t securityfs none /sys/kernel/security
 	step audit pti-audit' --kernel debian --smp 1 --no-module --package kmod --package systemd \
 	--file "$roots:/roots" --file "$SCRATCH/modules-load.d:/etc/modules-load.d" || finish
-verify "shim refuses the unsigned kernel" grep -a 'refused 1-unsigned' "$SCRATCH/log"
-verify "and accepts the signed one" grep -a 'accepted 2-signed' "$SCRATCH/log"
+verify "shim refuses the unsigned kernel" grep -a 'refused unsigned' "$SCRATCH/log"
+verify "and accepts the signed one" grep -a 'accepted vmlinuz-1-pti-global' "$SCRATCH/log"
 verify "which is locked down" grep -a 'locked down from EFI Secure Boot' "$SCRATCH/log"
 verify "the module of make install loads" gives signed 0
 verify "so does that of Debian 12's DKMS" gives bookworm 0

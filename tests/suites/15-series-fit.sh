@@ -3,6 +3,7 @@
 # Each series goes into a tree and comes out again, whole or after a part of it.
 # versions: all
 . "$(dirname "$0")/../lib/suite.sh"
+. "$TOP/tests/lib/manual.sh"
 . "$TOP/tests/lib/series.sh"
 
 # Change the first line of context in the last patch that the unpatched tree also
@@ -47,10 +48,9 @@ after_all_but_deferral() {
 		exits 0 "^Removed $lacking patches" run unapply && [ "$(commits)" = 1 ]
 }
 
-# The command is the manual's.
 by_git_am() {
 	git_tree && ln -s project "$work/pti-global" && cd "$tree" &&
-		HOME=$work bash -c "git am --empty=drop ~/pti-global/patches/$KVER/*.patch" &&
+		manual_block install Apply | sed -n "s/6\.12/$KVER/; /^git am/p" | HOME=$work bash &&
 		is_patched && [ "$(commits)" = $((${#patches[@]} + 1)) ]
 }
 
