@@ -23,7 +23,10 @@ kernel-deb: export PTI_DEBUG_PACKAGE := $(value DEBUG_PACKAGE)
 
 # Under sudo, whoever owns the checkout builds, in their own cache. So "sudo make
 # install" installs what "make" has built, and leaves nothing there that is root's.
-BUILDER := $(shell [ "$$(id -u):$$(stat -c %u .)" = "0:$$SUDO_UID" ] && echo "$$SUDO_USER")
+# Root builds if only root can read the headers.
+BUILDER := $(shell [ "$$(id -u):$$(stat -c %u .)" = "0:$$SUDO_UID" ] && \
+	file=$(call quote,$(KDIR)/Makefile) && \
+	{ [ ! -e "$$file" ] || runuser -u "$$SUDO_USER" -- test -r "$$file"; } && echo "$$SUDO_USER")
 as_builder := $(if $(BUILDER),runuser -u $(call quote,$(BUILDER)) --)
 cache = $(or $(PTI_CACHE),$(or $(value XDG_CACHE_HOME),$(call path,~$(1)/.cache))/pti-global)
 BUILD := $(call cache,$(BUILDER))/host/$(shell \

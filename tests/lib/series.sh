@@ -92,12 +92,13 @@ refuses() {
 	exits 2 "^error: .*$regex" run "${@:-apply}" && diff <(echo "$before") <("${compare:-snapshot}")
 }
 
-# apply gives the whole series, and unapply undoes it.
+# apply gives the whole series, and unapply undoes it but for its record.
 there_and_back() {
 	local before
 
 	before=$(contents)
-	run apply && is_patched -x .pti-global-kept && run unapply && diff <(echo "$before") <(contents)
+	run apply && is_patched -x .pti-global-kept && run unapply &&
+		diff -I '\.pti-global-kept' <(echo "$before") <(contents)
 }
 
 # fail_once COMMAND PATTERN [ACTION]: the first COMMAND whose arguments match fails.

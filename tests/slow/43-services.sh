@@ -10,20 +10,20 @@ exempt=(--cpu "Nehalem,+smep" --smp 1 --no-module --append pti_exempt=on --timeo
 test_redis() {
 	local key
 
-	drop_in redis-server >"$SCRATCH/override.conf"
+	drop_in redis-server >"$SCRATCH/pti-exempt.conf"
 	boot redis '. /guest/services.sh
 		add_user redis 101 /var/lib/redis /var/log/redis /etc/redis
 		start_systemd redis-server.service
 		step before restart redis-server
 		mkdir $units/redis-server.service.d
-		cp /override.conf $units/redis-server.service.d
+		cp /pti-exempt.conf $units/redis-server.service.d
 		step after restart redis-server
 		step ping redis-cli ping
 		for key in ExecPaths AmbientCapabilities CapabilityBoundingSet PrivateUsers PrivateDevices; do
-			grep -v ^$key= /override.conf >$units/redis-server.service.d/override.conf
+			grep -v ^$key= /pti-exempt.conf >$units/redis-server.service.d/pti-exempt.conf
 			step no-$key restart redis-server
 		done' "${exempt[@]}" --kernel debug --mem 1536 --package systemd --package redis-server \
-		--file "$SCRATCH/override.conf:/override.conf" || return
+		--file "$SCRATCH/pti-exempt.conf:/pti-exempt.conf" || return
 	verify "isolated without the drop-in" gives before 0 '^PTI_exempt:.no$'
 	verify "exempt with it, and as confined" gives after 0 '^PTI_exempt:.yes$' '^Uid:(.101){4}$' \
 		'^CapPrm:.0+$' '^CapAmb:.0+$' '^NoNewPrivs:.1$' '^Seccomp:.2$'

@@ -7,7 +7,8 @@
 . "$TOP/tools/lib/headers.sh"
 
 need_kernel_tools
-need_packages clang clang-19 lld llvm kmod
+shopt -s extglob
+need_packages clang clang-19 lld llvm kmod libglib2.0-dev libjson-c-dev
 source=$("$TOP/tools/vm/source") && kernel=$("$TOP/tools/vm/kernel" patched) || exit
 kdir=$SCRATCH/linux
 
@@ -44,6 +45,11 @@ dkms_follows() {
 		made_by "$SCRATCH/dkms-$1/pti_audit.ko" clang
 }
 
+own_compiler() {
+	mkdir "$SCRATCH/bin" && ln -s /usr/bin/!(clang*) "$SCRATCH/bin" &&
+		PATH=$SCRATCH/bin:/usr/sbin run install CC=/usr/bin/clang-19 DESTDIR="$SCRATCH/root" MAN=
+}
+
 said=''
 check "LLVM=1 with LTO: the headers" prepare LTO_CLANG_THIN LLVM=1
 check "Kbuild alone fails on them" exits 2 'gcc.*unrecognized' \
@@ -57,4 +63,5 @@ check "DKMS 3.2 follows, and finds nothing deprecated" dkms_follows trixie
 
 check "CC=clang-19, which is not the default clang: the headers" prepare LD_IS_BFD CC=clang-19
 check "make follows, with GNU ld" builds 'clang version 19' ld
+check "make install takes a compiler that is not in PATH" own_compiler
 finish

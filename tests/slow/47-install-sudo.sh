@@ -57,6 +57,8 @@ check "and is told that installing needs sudo" exits 2 'cannot write to .*use su
 check "sudo make install builds nothing again" installs_what_was_built
 check "what has changed is built as the user" rebuilds_as_user
 check "root's home stays empty" rmdir "$top/roots-home"
+mkdir "$top/roots-home" && chmod 700 "$top/headers"
+check "root builds with headers that only root can read" as_sudo "${make[@]}" install
 check "what is installed is root's" diff /dev/null <(find "$top/root" ! -uid 0)
 check "a user cannot uninstall" exits 2 'Permission denied' as_user "${make[@]}" uninstall
 check "root can" as_sudo "${make[@]}" uninstall

@@ -5,6 +5,8 @@
 # systemd. The commands are the manual's, as printed there.
 . "$(dirname "$0")/../lib/suite.sh"
 . "$TOP/tests/lib/manual.sh"
+. "$TOP/tools/lib/kbuild.sh"
+. "$TOP/tools/deb/config.sh"
 
 # The guest has no network, so it has beforehand what apt would fetch.
 disk=$("$TOP/tools/vm/disk" dkms openssl redis-server libjson-c5 libglib2.0-0 libelf1 \
@@ -24,20 +26,24 @@ manual_block install 'Install them' >"$home/install"
 manual_block install 'Set the options' >"$home/options"
 manual_block install 'Check the result' >"$home/check"
 manual_block install 'Going back' >"$home/back"
-drop_in redis-server >"$home/override.conf"
+drop_in redis-server >"$home/pti-exempt.conf"
 # Each boot ends by itself.
 sed -i '/reboot$/d' "$home"/{install,options,back}
 
-features() {
-	grep -E '=[ym]$' "$1/config" | sort
+# Our kernel is a quick build, so look at its configuration before modules are left out.
+keeps_features() {
+	local work=$SCRATCH/carried
+
+	mkdir -p "$work/obj" && ln -s "$("$TOP/tools/vm/source")" "$work/src" &&
+		config_carry "$work" "$debian/config" &&
+		! grep -E '=[ym]$' "$debian/config" | grep -vxFf "$work/obj/.config"
 }
 
 check "the name says what it is" test "$new" = "${old%-cloud-amd64}-pti-global"
 check "there is an image and a headers package, and no other" \
 	diff <(printf 'linux-%s-%s\n' headers "$new" image "$new") \
 	<(find "$ours/debs" -type f -printf '%f\n' | cut -d_ -f1 | sort)
-check "no feature of Debian's kernel is lost" diff /dev/null \
-	<(comm -23 <(features "$debian") <(features "$ours"))
+check "no feature of Debian's kernel is lost" keeps_features
 
 boot "Debian's kernel" '
 	step release uname -r
@@ -61,7 +67,7 @@ boot "our kernel" '
 	step check sh -e ../check
 	cd
 	step before exempt_state
-	install -D -m 644 -t /etc/systemd/system/redis-server.service.d override.conf
+	install -D -m 644 -t /etc/systemd/system/redis-server.service.d pti-exempt.conf
 	systemctl daemon-reload
 	step restart systemctl restart redis-server
 	step after exempt_state

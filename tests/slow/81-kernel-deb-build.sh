@@ -64,6 +64,8 @@ check "the headers name that release" grep -xF "$release" "$headers/include/conf
 check "and have the configuration" cmp "$headers/.config" "root/boot/config-$release"
 check "anyone can read the files" diff /dev/null <(find root -mindepth 1 ! -perm -004)
 check "a second run builds nothing" exits 0 'is built already' "${kernel_deb[@]}"
+check "nor does one on the new kernel" exits 0 'is built already' "${kernel_deb[@]}" \
+	CONFIG="$SCRATCH/root/boot/config-$release"
 
 # Hide the newest source from apt. That the change is noticed counts, not its direction.
 mapfile -t versions < <(apt-cache madison "linux-source-$KVER" | awk '{ print $3 }' | sort -urV)

@@ -35,6 +35,11 @@ part_by_hand() {
 	tree_with "${fixes[@]}" && exits 0 "^Removed ${#fixes[@]} patches" run unapply && is_clean
 }
 
+# twice COMMAND: with that run on a tree that has the fixes.
+twice() {
+	tree_with "${fixes[@]}" && "$1" && run apply && run unapply && refuses 'only what it had before' unapply
+}
+
 failed_rename() {
 	patched_tree && fail_once mv '*/arch/x86/mm/pti.c*' && refuses 'cannot write' unapply
 }
@@ -73,6 +78,8 @@ check "a tree without the series is refused" not_applied
 check "objects and edits elsewhere stay, and the sources are newer" after_build
 check "an edit to the series' own lines stops all of it" edited
 check "a part that was applied by hand is removed" part_by_hand
+check "a second unapply leaves what the tree had before" twice true
+check "in a git tree too" twice commit_tree
 check "a failed rename is rolled back" failed_rename
 check "commits on top are dropped, and other edits stay" drops_commits
 check "below a commit of the user's, they are reverted" reverts commit -qm ours

@@ -50,6 +50,20 @@ refuses "a bad flag" "QUICK= takes 1 or 0, not 'maybe'" "$good" QUICK=maybe
 refuses "a quick build without modules" "lists no modules" "$good" QUICK=1 LSMOD="$SCRATCH/empty"
 refuses "a directory that cannot be made" "cannot write to" "$good" OUT=/dev/null/out
 
+# with_lost SUITE: apt has a source that it cannot download, and no list of SUITE.
+with_lost() {
+	mkdir -p repo
+	printf '%s\n' 'Package: linux-source-6.12' 'Version: 6.12.5-1' 'Architecture: all' >repo/Packages
+	printf "deb [trusted=yes] file:$SCRATCH/%s\n" 'repo ./' "absent $1 main" >sources.list
+	printf 'Dir::Etc::%s;\n' "SourceList \"$SCRATCH/sources.list\"" 'SourceParts "-"' >apt.conf
+	APT_CONFIG=$SCRATCH/apt.conf PTI_INSTALL=ignore kernel_deb "$good" PTI_CACHE="$SCRATCH/cache"
+}
+
+check "refuses to do without security updates" exits 2 '^error: .*may lack security fixes' \
+	with_lost bookworm-security
+check "names another source that is out of reach" exits 2 '^  file:.*/absent vendor\b' with_lost vendor
+check "and goes on without it" exits 2 '^building Linux 6.12.5-pti-global' with_lost vendor
+
 mkdir tree
 printf 'config %s\n\t%b\n' KEPT 'bool "k"' LOST 'tristate "l"' PROBED def_bool\ y >tree/Kconfig
 printf 'CONFIG_%s\n' KEPT=y LOST=m PROBED=y GONE=y >before

@@ -39,7 +39,7 @@ apt_setup() {
 apt_open() {
 	apt_setup "$@"
 	# One unreachable third-party source must not stop us.
-	apt_run apt-get update >"$1/log" 2>&1 || true
+	LC_ALL=C apt_run apt-get update >"$1/log" 2>&1 || true
 	apt_run apt-cache pkgnames linux- | grep . >/dev/null && return
 	cat "$1/log" >&2
 	die "cannot fetch Debian's package lists${2:+ for $2}"
