@@ -20,7 +20,7 @@ if [ "$KVER" = 6.12 ]; then
 	"$TOP/tools/series/compile" | relay_tap "each patch alone"
 else
 	# tests/slow/11-each-patch.sh compiles after each patch.
-	"$TOP/tools/series/compile" sparse | relay_tap "the whole series, with W=1"
+	"$TOP/tools/series/compile" sparse headers | relay_tap "the whole series, with W=1"
 fi
 check "sparse and W=1 on the modules" "$TOP/tools/lint" modules
 finish
