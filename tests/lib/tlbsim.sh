@@ -14,7 +14,10 @@ gcc -O2 -Wall -Wextra -Wno-unused-parameter -D_GNU_SOURCE -static -s -pthread -I
 
 # boot_model CPU SCRIPT [RUN-OPTION...]: SCRIPT may use tests/guest/tlbsim.sh.
 boot_model() {
-	boot "$1${3:+ ${*:3}}" ". /guest/tlbsim.sh; $2" --emulator bochs --cpu "$1" --smp 2 --mem 256 \
+	local set_up='. /guest/tlbsim.sh'
+
+	[ "$KVER" != 6.1 ] || set_up+='; modprobe pti_test_nmi || exit'
+	boot "$1${3:+ ${*:3}}" "$set_up; $2" --emulator bochs --cpu "$1" --smp 2 --mem 256 \
 		--timeout 2400 --file "$SCRATCH/tlb_subject:/bin/tlb_subject" "${@:3}"
 }
 
