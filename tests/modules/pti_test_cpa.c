@@ -288,19 +288,14 @@ static struct kunit_case cases[] = {
 	{}
 };
 
-static struct kunit_suite suite = {
-	.name = "pti_cpa",
-	.init = case_init,
-	.exit = case_exit,
-	.test_cases = cases,
-};
-
-kunit_test_suite(suite);
-
-/* KUnit runs the suite only once this has succeeded. */
-static int __init harness_start(void)
+/* The KUnit of Linux 6.1 runs a suite before its module's init function. */
+static int suite_init(struct kunit_suite *suite)
 {
+	int err = harness_require();
 	int i;
+
+	if (err)
+		return err;
 
 	for (i = 0; i < ARRAY_SIZE(promises); i++) {
 		if (!strcmp(mode, pti_global_mode_name(i)))
@@ -311,6 +306,21 @@ static int __init harness_start(void)
 
 	image_is_read_only = (int *)harness_symbol("kernel_set_to_readonly");
 	return image_is_read_only ? 0 : -ENOENT;
+}
+
+static struct kunit_suite suite = {
+	.name = "pti_cpa",
+	.suite_init = suite_init,
+	.init = case_init,
+	.exit = case_exit,
+	.test_cases = cases,
+};
+
+kunit_test_suite(suite);
+
+static int __init harness_start(void)
+{
+	return 0;
 }
 
 MODULE_DESCRIPTION("Test only: attribute changes reach the user page table");
