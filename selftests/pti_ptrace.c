@@ -86,10 +86,26 @@ static bool by_environ(pid_t tid)
 	return open(path, O_RDONLY) >= 0;
 }
 
+static pid_t process_of(pid_t tid)
+{
+	char *status __freed = NULL;
+	const char *line;
+	char path[64];
+
+	snprintf(path, sizeof(path), "/proc/%d/status", tid);
+	status = read_file(path);
+	line = strstr(status, "\nTgid:");
+	must(line, path);
+	return atoi(strchr(line, ':') + 1);
+}
+
 static bool by_pidfd(pid_t tid)
 {
 	int fd = syscall(SYS_pidfd_open, tid, PIDFD_THREAD);
 
+	/* Before Linux 6.9, only a whole process has a pidfd. */
+	if (fd < 0 && errno == EINVAL)
+		fd = syscall(SYS_pidfd_open, process_of(tid), 0);
 	must(fd >= 0, "pidfd_open");
 	return syscall(SYS_pidfd_getfd, fd, FD_PLAIN, 0) >= 0;
 }
