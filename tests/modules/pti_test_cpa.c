@@ -3,8 +3,8 @@
  * Change cloned ranges with the real set_memory_*(), and require that the user
  * table follows and that the global bit stays as the mode has it.
  *
- * Load with mode=<the mode in force>. Each case puts back the large pages that
- * it splits, so one boot can serve every mode.
+ * It tests the mode in force. Each case puts back the large pages that it splits,
+ * so one boot can serve every mode.
  */
 #include <kunit/test.h>
 #include <linux/set_memory.h>
@@ -21,9 +21,6 @@
 #endif
 
 #define LINUX_6_1 (LINUX_VERSION_MAJOR == 6 && LINUX_VERSION_PATCHLEVEL == 1)
-
-static char *mode = "";
-module_param(mode, charp, 0);
 
 enum part { ENTRY = 1, TEXT = 2, RODATA = 4 };
 
@@ -291,18 +288,16 @@ static struct kunit_case cases[] = {
 /* The KUnit of Linux 6.1 runs a suite before its module's init function. */
 static int suite_init(struct kunit_suite *suite)
 {
-	int err = harness_require();
-	int i;
+	struct pti_global_state state;
+	int err = harness_require() ?: pti_global_lock(&state);
 
 	if (err)
 		return err;
 
-	for (i = 0; i < ARRAY_SIZE(promises); i++) {
-		if (!strcmp(mode, pti_global_mode_name(i)))
-			promise = &promises[i];
-	}
-	if (!promise)
+	pti_global_unlock();
+	if (state.mode >= ARRAY_SIZE(promises))
 		return -EINVAL;
+	promise = &promises[state.mode];
 
 	image_is_read_only = (int *)harness_symbol("kernel_set_to_readonly");
 	return image_is_read_only ? 0 : -ENOENT;

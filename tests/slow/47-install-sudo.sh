@@ -33,7 +33,7 @@ as_user() {
 }
 
 as_sudo() {
-	env -i PATH=/usr/sbin:/usr/bin:/sbin:/bin HOME="$top/roots-home" SUDO_UID=$uid SUDO_USER=pti-ann "$@"
+	env -i PATH=/usr/sbin:/usr/bin:/sbin:/bin HOME="$top/roots-home" SUDO_UID="$uid" SUDO_USER=pti-ann "$@"
 }
 
 # The files of the build, with their times.

@@ -178,7 +178,7 @@ real_split_is_followed() {
 }
 
 attribute_changes() {
-	check "set_memory in $mode: the user table follows" kunit pti_test_cpa "mode=$mode"
+	check "set_memory in $mode: the user table follows" kunit pti_test_cpa
 	check "set_memory in $mode: no errors afterwards" is_clean
 }
 
@@ -189,7 +189,7 @@ refuses_outside_harness() {
 	mount --bind /tmp/cmdline /proc/cmdline || return
 	for module in /lib/modules/*/pti_test_*.ko; do
 		module=${module##*/}
-		fails_with 'not permitted' modprobe "${module%.ko}" mode=image || status=1
+		fails_with 'not permitted' modprobe "${module%.ko}" || status=1
 	done
 	umount /proc/cmdline
 	return "$status"
