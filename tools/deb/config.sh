@@ -37,8 +37,8 @@ config_packages() {
 }
 
 # config_cost FILE MODULES: print the minutes of one core, and the GiB of disk, for
-# a build with that many modules. The rates are those of Debian's cloud
-# configuration; see Documentation/install.rst.
+# a build with that many modules. The rates for built-in options fit the build
+# that Documentation/install.rst gives; the others are estimates.
 config_cost() {
 	awk -v modules="$2" '
 		/=y$/ { built_in++ }
