@@ -63,7 +63,8 @@ dkms_signs() {
 
 sign_installed() {
 	cp -r "$roots/unsigned" "$roots/afterwards" &&
-		"$KDIR/scripts/sign-file" sha256 "$SCRATCH"/mok.{key,pub} "$roots/afterwards/$module"
+		"$KDIR/scripts/sign-file" sha256 "$SCRATCH"/mok.{key,pub} \
+			"$(modinfo -b "$roots/afterwards" -k "$release" -n pti_audit)"
 }
 
 # Debian's image without its signature stands for one that was built here.
