@@ -108,14 +108,19 @@ static void fail_to_exec(void)
 	close(fd);
 }
 
+static void exec_mingle(const void *unused)
+{
+	execl("/proc/self/exe", "tlb_subject", "mingle", NULL);
+	_exit(KSFT_FAIL);
+}
+
 static pid_t vfork_and_exec(void)
 {
 	pid_t pid = vfork();
 
 	if (!pid) {
 		mingle(NULL);
-		execl("/proc/self/exe", "tlb_subject", "mingle", NULL);
-		_exit(KSFT_FAIL);
+		exec_mingle(NULL);
 	}
 	must(pid > 0, "vfork");
 	return pid;
@@ -137,6 +142,10 @@ static void family(void)
 	if (run_in_child(mingle_in_child, NULL) || child_status(vfork_and_exec()))
 		fail("a child failed");
 	pthread_join(thread, NULL);
+
+	/* This exec wakes nobody, so no context switch can make up for what it forgets. */
+	if (run_in_child(exec_mingle, NULL))
+		fail("a child failed");
 }
 
 static const struct {
