@@ -59,6 +59,7 @@ check "what has changed is built as the user" rebuilds_as_user
 check "root's home stays empty" rmdir "$top/roots-home"
 mkdir "$top/roots-home" && chmod 700 "$top/headers"
 check "root builds with headers that only root can read" as_sudo "${make[@]}" install
+chmod 755 "$top/headers"
 check "what is installed is root's" diff /dev/null <(find "$top/root" ! -uid 0)
 check "a user cannot uninstall" exits 2 'Permission denied' as_user "${make[@]}" uninstall
 check "root can" as_sudo "${make[@]}" uninstall
