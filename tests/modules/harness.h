@@ -7,9 +7,13 @@
 #include <linux/kprobes.h>
 #include <linux/mm.h>
 #include <linux/module.h>
+#include <linux/set_memory.h>
 #include <linux/slab.h>
 #include <linux/string.h>
+#include <linux/version.h>
 #include <asm/setup.h>
+
+#define LINUX_6_1 (LINUX_VERSION_MAJOR == 6 && LINUX_VERSION_PATCHLEVEL == 1)
 
 /* Fails unless the harness booted this kernel. */
 static inline int harness_require(void)
@@ -76,8 +80,20 @@ static inline int harness_set_memory(const char *name, unsigned long addr,
 {
 	int (*set)(unsigned long addr, int pages);
 
+	/* Linux 6.1 has no set_memory_rox(), and keeps set_memory_p() for one caller. */
+	if (LINUX_6_1 && !strcmp(name, "set_memory_rox"))
+		return harness_set_memory("set_memory_ro", addr, pages) ?:
+		       harness_set_memory("set_memory_x", addr, pages);
+	if (LINUX_6_1 && !strcmp(name, "set_memory_p"))
+		return clear_mce_nospec(PHYS_PFN(__pa(addr)));
+
 	set = (void *)harness_symbol(name);
-	return set ? set(addr, pages) : -ENOENT;
+	if (!set) {
+		/* modprobe reads ENOENT as a failure to link. */
+		pr_err("%s: this kernel has no %s()\n", KBUILD_MODNAME, name);
+		return -EOPNOTSUPP;
+	}
+	return set(addr, pages);
 }
 
 static inline void harness_flush_tlb(void)

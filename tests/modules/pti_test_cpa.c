@@ -7,8 +7,6 @@
  * so one boot can serve every mode.
  */
 #include <kunit/test.h>
-#include <linux/set_memory.h>
-#include <linux/version.h>
 #include <asm/pti_global.h>
 
 #include "tables.h"
@@ -19,8 +17,6 @@
 #else
 #define KERNEL_COLLAPSES false
 #endif
-
-#define LINUX_6_1 (LINUX_VERSION_MAJOR == 6 && LINUX_VERSION_PATCHLEVEL == 1)
 
 enum part { ENTRY = 1, TEXT = 2, RODATA = 4 };
 
@@ -141,17 +137,6 @@ static void expect_page(struct kunit *test, unsigned long page)
 	KUNIT_EXPECT_EQ(test, leaf_size(user_root(), page), leaf_size(kernel_root(), page));
 }
 
-/* Linux 6.1 has no set_memory_rox(), and keeps set_memory_p() for one caller. */
-static int set_memory(const char *function, unsigned long addr, int pages)
-{
-	if (LINUX_6_1 && !strcmp(function, "set_memory_rox"))
-		return set_memory("set_memory_ro", addr, pages) ?:
-		       set_memory("set_memory_x", addr, pages);
-	if (LINUX_6_1 && !strcmp(function, "set_memory_p"))
-		return clear_mce_nospec(PHYS_PFN(__pa(addr)));
-	return harness_set_memory(function, addr, pages);
-}
-
 /* Call @function, then require that the flags under @mask are @value. */
 static void change(struct kunit *test, const char *function, unsigned long page,
 		   int pages, u64 mask, u64 value)
@@ -159,7 +144,7 @@ static void change(struct kunit *test, const char *function, unsigned long page,
 	const struct target *target = test->param_value;
 	unsigned long addr = target->alias ? direct_alias(page) : page;
 
-	KUNIT_EXPECT_EQ(test, set_memory(function, addr, pages), 0);
+	KUNIT_EXPECT_EQ(test, harness_set_memory(function, addr, pages), 0);
 	KUNIT_EXPECT_EQ_MSG(test, *leaf_at(kernel_root(), page) & mask, value,
 			    "after %s()", function);
 	expect_page(test, page);
@@ -244,7 +229,7 @@ static void expect_gap_to_stay_unmapped(struct kunit *test, unsigned long gap)
 	KUNIT_ASSERT_FALSE(test, IS_ALIGNED(gap, PMD_SIZE));
 	KUNIT_ASSERT_FALSE(test, *leaf_at(user_root(), gap) & _PAGE_PRESENT);
 
-	KUNIT_EXPECT_EQ(test, set_memory("set_memory_p", direct_alias(gap), 1), 0);
+	KUNIT_EXPECT_EQ(test, harness_set_memory("set_memory_p", direct_alias(gap), 1), 0);
 	KUNIT_EXPECT_FALSE(test, *leaf_at(user_root(), gap) & _PAGE_PRESENT);
 	/* A later mode could clone it from here. */
 	KUNIT_EXPECT_FALSE(test, *leaf_at(kernel_root(), gap) & _PAGE_PRESENT);
