@@ -44,13 +44,18 @@ healthy patched Nehalem,+smep,-nx "pti_exempt=on" '
 if [[ ${kernels[*]} == *debian* ]]; then
 	writable debian pti=auto 'rodata_off image'
 	writable debian pti=on 'rodata_off entry'
+	# Debian's 6.1 has neither KFENCE nor call depth tracking, and its workqueues warn
+	# of fake nodes during boot.
 	healthy debian Nehalem,-pse "kfence.sample_interval=100 page_poison=1 numa=fake=2
 		crashkernel=64M hugetlb_free_vmemmap=on hugepages=8 nohugevmalloc ftrace=function
 		ftrace_filter=vfs_* retbleed=stuff,force spectre_v2=retpoline kprobe_event=p,ksys_read" '
 		check "no large pages" has counters "kernel.direct_map.2m.leaves 0"
-		check "the features are on" logged "kfence: initialized" "Faking node 1" \
-			"crashkernel reserved" "Starting tracer" "RETBleed: Mitigation: Stuffing"
-		check "the kprobe is set" grep ksys_read $D/kprobes/list'
+		check "the features are on" logged "Faking node 1" "Starting tracer"
+		check "a crash kernel has room" grep -x $((64 << 20)) /sys/kernel/kexec_crash_size
+		uname -r | grep -q "^6\.1\." || check "KFENCE and call depth tracking are on" \
+			logged "kfence: initialized" "RETBleed: Mitigation: Stuffing"
+		check "the kprobe is set" grep ksys_read $D/kprobes/list' \
+		--allow-log 'workqueue cpumask: online intersect'
 	need_packages ovmf
 	healthy debian Nehalem add_efi_memmap 'check "UEFI" logged "efi: EFI v"' \
 		--emulator-arg -bios --emulator-arg /usr/share/ovmf/OVMF.fd
