@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# versions: 6.12
+# versions: 6.1 6.12
 # An administrator's way there and back, in a Debian guest with a disk, GRUB and
 # systemd. The commands are the manual's, as printed there.
 . "$(dirname "$0")/../lib/suite.sh"
