@@ -17,6 +17,11 @@
 #define SHOWN_LINES	10
 #define SHOWN_BYTES	2048
 
+static int ending_signal(enum role role)
+{
+	return role == ROLE_SERVER ? SIGTERM : SIGKILL;
+}
+
 /*
  * The child leads a session, so that one signal can end all that it starts. In a
  * mere process group, it would be stopped for good if it touched our terminal.
@@ -30,7 +35,7 @@ pid_t child_fork(enum role role)
 	if (!pid) {
 		setsid();
 		restore_track(role, getpid());
-		prctl(PR_SET_PDEATHSIG, role == ROLE_SERVER ? SIGTERM : SIGKILL);
+		prctl(PR_SET_PDEATHSIG, ending_signal(role));
 	}
 	return pid;
 }
@@ -41,6 +46,9 @@ int child_wait(enum role role, pid_t pid)
 
 	if (TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) < 0)
 		err(EXIT_FAILURE, "waitpid");
+	/* It had no chance to end what it started, and the keeper is about to forget that. */
+	if (WIFSIGNALED(status))
+		kill(-pid, ending_signal(role));
 	restore_track(role, 0);
 	return status;
 }

@@ -185,12 +185,17 @@ static void show_log(void)
 
 const char *server_stop(const char *failure)
 {
+	int status;
+
 	if (!supervisor)
 		return failure;
 	kill(supervisor, SIGTERM);
-	/* That is the cause of whatever else went wrong. */
-	if (child_wait(ROLE_SERVER, supervisor) == W_EXITCODE(EXIT_FAILURE, 0))
+	status = child_wait(ROLE_SERVER, supervisor);
+	/* Either is the cause of whatever else went wrong. */
+	if (status == W_EXITCODE(EXIT_FAILURE, 0))
 		failure = "the server ended by itself: it has to stay in the foreground";
+	else if (status == W_EXITCODE(0, SIGKILL))
+		failure = "the server's supervisor was killed";
 	supervisor = 0;
 	if (failure)
 		show_log();

@@ -75,6 +75,19 @@ killed_by_name() {
 	eventually restored && eventually ended "$(cat pid)" && eventually ended "$(cat server)"
 }
 
+# Those kills come one by one, so pti-bench may live to see one of its children die.
+sample_killed() {
+	exits 1 'not measured: Killed' \
+		pti-bench -q -m text -c 'echo $$ >pid; kill -9 $PPID; exec sleep 300 2>&-' &&
+		eventually ended "$(cat pid)"
+}
+
+supervisor_killed() {
+	exits 1 "not measured: the server's supervisor was killed" \
+		pti-bench -q -m text --server 'echo $$ >pid; kill -9 $PPID; exec sleep 300' \
+		--ready false -c true && eventually ended "$(cat pid)"
+}
+
 # Stopped, it would leave the mode under test in force.
 not_suspended() {
 	exits 0 'not suspended' sh -c "exec pti-bench -q -r 2 -m text -c 'kill -TSTP '\$\$"
@@ -116,6 +129,8 @@ check "SIGINT restores the settings and ends the command" restores signalled INT
 check "SIGHUP restores the settings and ends the command" restores signalled HUP 129
 check "SIGKILL restores the settings and ends the command" restores signalled KILL 137
 check "so does kill -9 of every pti-bench, and ends the server" restores killed_by_name
+check "a command does not outlive the process that measures it" restores sample_killed
+check "a server does not outlive its supervisor" restores supervisor_killed
 check "SIGTSTP is refused" restores not_suspended
 check "a command that fails does not cost the other results" restores keeps_other_results
 check "a run without results replaces no file" restores keeps_old_file
