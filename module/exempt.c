@@ -9,7 +9,7 @@
 
 static int show_if_exempt(pid_t pid, struct mm_struct *mm, void *out)
 {
-	if (pti_mm_exempt(mm))
+	if (ptia_mm_exempt(mm))
 		seq_buf_printf(out, "%d\n", pid);
 	return 0;
 }

@@ -262,7 +262,7 @@ static int check_process(pid_t pid, struct mm_struct *mm, void *data)
 
 	val->mm = mm;
 	val->pid = pid;
-	val->ctx.exempt = pti_mm_exempt(mm);
+	val->ctx.exempt = ptia_mm_exempt(mm);
 	val->walk.tables = ptia_tables_of(mm);
 	return check_address_space(val) ?:
 	       check_zones(val, PTIA_SCOPE_USERSPACE | PTIA_SCOPE_LDT) ?:
