@@ -44,7 +44,8 @@ if boot lockdown '
 	step inherited pti-exempt --inherit sh -c "echo integrity >/sys/kernel/security/lockdown
 		/bin/head /proc/self/arch_status /proc/\$\$/arch_status | xargs"
 	step closed sh -c ": </proc/$!/mem"
-	step hidden sh -c ": </proc/$!/environ"
+	step hidden sh -c ": </proc/$!/exe"
+	step environ sh -c ": </proc/$!/environ"
 	step survivor cat /proc/$!/arch_status
 	for level in integrity confidentiality; do
 		echo $level >/sys/kernel/security/lockdown
@@ -61,6 +62,10 @@ if boot lockdown '
 	verify "root reaches an exempt process beforehand" gives open 0
 	verify "but not afterwards" gives closed 1 'Permission denied'
 	verify "not even to look" gives hidden 1 'Permission denied'
+	case $KVER in
+	6.1 | 6.12) verify "or at its environment" gives environ 1 'Permission denied' ;;
+	*) verify "but for its environment, which CAP_PERFMON opens" gives environ 0 ;;
+	esac
 	verify "which stays exempt" gives survivor 0 '^PTI_exempt:.yes$'
 	verify "pti_defer_flush opens beforehand" gives before 0 '^on$'
 	for level in integrity confidentiality; do
