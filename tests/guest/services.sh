@@ -248,7 +248,9 @@ try_environments() {
 	echo 'LD_LIBRARY_PATH="/usr/lib:/opt/redis"' >/etc/app/loads
 	printf '%s\n' "LD_PRELOAD=\\" /opt/redis/my.so >/etc/app/split
 	install -d -o redis /etc/app/dir /opt/redis
-	install -D -m 644 /dev/null /var/lib/app/env
+	mkdir -p /var/cache && mv /var/cache /opt && ln -s /opt/cache /var/cache
+	for name in lib cache log; do install -D -m 644 /dev/null /var/$name/app/env; done
+	ln -s /opt/sound/usr /etc/app/usr
 	install -D -o redis /dev/null /opt/lib/libpcre2-8.so.0
 	mkdir $units/env-instance@a.service.d
 	printf '%s\n' '[Service]' EnvironmentFile=/etc/app/one.env \
@@ -262,7 +264,7 @@ try_environments() {
 	grep -q ^staff: /etc/group || echo staff:x:50: >>/etc/group
 	install -d -m 775 -g staff /opt/staff /usr/local/staff
 	while read -r name setting; do
-		service_unit "env-$name" ExecStart=/bin/true "$setting"
+		service_unit "env-$name" ExecStart=/bin/true "${setting// + /$'\n'}"
 		step "env-$name" pti-exempt --service "env-$name"
 	done <<-'END'
 		file EnvironmentFile=-/etc/app/one.env
@@ -270,6 +272,8 @@ try_environments() {
 		link EnvironmentFile=-/etc/app/link
 		later EnvironmentFile=-/opt/app/env
 		state EnvironmentFile=/var/lib/app/env
+		cache EnvironmentFile=/var/cache/app/env
+		log EnvironmentFile=/var/log/app/env
 		runtime EnvironmentFile=-/var/run/app/env
 		loads EnvironmentFile=/etc/app/loads
 		preload Environment="A=b c" "LD_PRELOAD=libm.so.6 /opt/redis/my.so"
@@ -286,6 +290,11 @@ try_environments() {
 		loader BindReadOnlyPaths=/opt/redis/ld.so:/lib64/ld-linux-x86-64.so.2
 		tree ExtensionDirectories=/opt/tree
 		staff Environment=LD_LIBRARY_PATH=/opt/staff
+		above Environment=LD_LIBRARY_PATH=/opt/sound/usr + BindPaths=/opt/redis:/opt/sound
+		below Environment=LD_LIBRARY_PATH=/opt/sound + BindPaths=/opt/redis/x:/opt/sound/x.so
+		linked Environment=LD_LIBRARY_PATH=/etc/app/usr + BindPaths=/opt/redis:/opt/sound
+		over@ Environment=LD_LIBRARY_PATH=/usr/app/one + BindPaths=/opt/redis:/usr/app/%i
+		beside Environment=LD_LIBRARY_PATH=/opt/sound + BindPaths=/opt/redis:/opt/sound2
 		unloaded@ WorkingDirectory=%I
 		sound ExtensionDirectories=/opt/sound
 		local Environment=LD_LIBRARY_PATH=/usr/local/staff

@@ -114,21 +114,22 @@ test_debians() {
 	verify "a drop-in that undoes ours is noticed" gives reset 125 'has no effect'
 	for service in env-{file,template@,link,later,loads,preload,here} \
 		env-{split,parent@,instance@,library,mount} \
-		env-{quoted,letter,each@,apostrophe,loader,tree,staff}; do
+		env-{quoted,letter,each@,apostrophe,loader,tree,staff} \
+		env-{above,below,linked,over@}; do
 		verify "$service: root takes no code from a user" gives "$service" 125 \
 			'others could run code as root' '!Wrote'
 	done
-	for service in env-{plain,absent,system,data,sound,local}; do
+	for service in env-{plain,absent,system,data,sound,local,beside}; do
 		verify "$service: root's own settings pass" gives "$service" 0 ^Wrote
 	done
 	verify "a unit that does not load is not taken for sound" gives env-unloaded@ 125 \
 		'cannot be checked' '!Wrote'
 	verify "a file that is missing is called so" gives env-later 125 "/opt/app' does not exist"
-	for service in env-{state,runtime}; do
+	for service in env-{state,runtime,cache,log}; do
 		verify "$service: systemd may give root's file away" gives "$service" 125 "/app' may be given"
 	done
 	verify "a later change is seen, with the way out" gives env-changed 125 'env-plain.* --undo$'
-	verify "an ACL counts as a way to change the command" gives acl 125 'can change /opt/shared$'
+	verify "an ACL counts as a way to change the command" gives acl 125 'can.* change /opt/shared$'
 	verify "the command is uninstalled" gives remove 0
 	for service in redis-server memcached; do
 		is_isolated "$service removed"

@@ -206,7 +206,7 @@ done <<-'END'
 	masked|off.service is masked
 	umbrella|db.service runs nothing itself
 	not-root|without sudo
-	unsafe|others can change /tmp
+	unsafe|others can.* change /tmp
 	foreign|old.service.d/pti-exempt.conf is not what
 	foreign-undo|old.service.d/pti-exempt.conf is not what
 	comment-undo|db@.service.d/pti-exempt.conf is not what

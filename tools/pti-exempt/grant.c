@@ -75,7 +75,7 @@ static const char *own_path(void)
 		       "Install pti-exempt elsewhere than as %s.", text_printable(path));
 	weak = trust_weak_part(path);
 	if (weak)
-		refuse("systemd would run %s as root, but others can change %s\n"
+		refuse("systemd would run %s as root, but others can, or may come to, change %s\n"
 		       "Install pti-exempt, and run that copy.", path, weak);
 	return path;
 }

@@ -28,7 +28,13 @@ static bool lies_at(const char *regex, const char *path)
 /* StateDirectory= and its like give such a directory to a user, with all that is in it. */
 static bool may_be_given_away(const char *path)
 {
-	return lies_at("^/(run|var/(lib|cache|log))$", g_path_get_dirname(path));
+	static const char *const tops[] = { "/run", "/var/lib", "/var/cache", "/var/log" };
+	const char *above = realpath(g_path_get_dirname(path), NULL);
+
+	for (size_t i = 0; above && i < G_N_ELEMENTS(tops); i++)
+		if (!g_strcmp0(above, realpath(tops[i], NULL)))
+			return true;
+	return false;
 }
 
 /* Debian may give /usr/local to the group staff, whose members are as good as root. */
@@ -136,7 +142,8 @@ static void check_libraries(GString *faults, const char *setting, const char *pa
 		check_matches(faults, setting, g_strconcat(path, LIBRARIES, NULL), GLOB_BRACE);
 }
 
-static void check_variable(GString *faults, const char *line)
+/* Add to @code the paths that it names. */
+static void check_variable(GString *faults, GPtrArray *code, const char *line)
 {
 	char **found = g_regex_split_simple(LOADS_CODE, line, G_REGEX_RAW, 0);
 	bool preload;
@@ -145,13 +152,16 @@ static void check_variable(GString *faults, const char *line)
 		return;
 	preload = !strcmp(found[1], "LD_PRELOAD");
 	for (char **path = g_strsplit_set(g_shell_unquote(found[2], NULL) ?: found[2],
-					  preload ? ": " : ":;", -1); *path; path++)
+					  preload ? ": " : ":;", -1); *path; path++) {
 		/* A bare name is that of one of the system's libraries. A quote may span lines. */
-		if (!preload || strpbrk(*path, "/\"'"))
-			check_libraries(faults, found[1], *path);
+		if (preload && !strpbrk(*path, "/\"'"))
+			continue;
+		check_libraries(faults, found[1], *path);
+		g_ptr_array_add(code, *path);
+	}
 }
 
-static void check_files(GString *faults, const char *pattern)
+static void check_files(GString *faults, GPtrArray *code, const char *pattern)
 {
 	for (char **file = check_pattern(faults, "EnvironmentFile", pattern); *file; file++) {
 		char *text = g_file_test(*file, G_FILE_TEST_IS_REGULAR) ? file_read(*file) : NULL;
@@ -163,7 +173,7 @@ static void check_files(GString *faults, const char *pattern)
 			for (char **next = line + 1; *next && g_str_has_suffix(whole, "\\"); next++)
 				whole = g_strconcat(g_strndup(whole, strlen(whole) - 1), *next,
 						    NULL);
-			check_variable(faults, whole);
+			check_variable(faults, code, whole);
 		}
 	}
 }
@@ -181,34 +191,65 @@ static void check_tree(GString *faults, const char *setting, const char *top)
 		check_libraries(faults, setting, *place);
 }
 
+/* With a slash at its end, or cut off where a template's instance goes. */
+static char *stem(const char *path)
+{
+	return g_strdelimit(g_build_filename(path, "/", NULL), "*", '\0');
+}
+
+/* Is one of them the other, or in it, by name or through links? */
+static bool overlap(const char *a, const char *b)
+{
+	const char *as[] = { g_canonicalize_filename(a, "/"), realpath(a, NULL) ?: a };
+	const char *bs[] = { g_canonicalize_filename(b, "/"), realpath(b, NULL) ?: b };
+
+	for (int i = 0; i < 4; i++) {
+		a = stem(as[i / 2]);
+		b = stem(bs[i % 2]);
+		if (g_str_has_prefix(a, b) || g_str_has_prefix(b, a))
+			return true;
+	}
+	return false;
+}
+
 /* @mount is [-]SOURCE[:TARGET][:OPTIONS]. An extension has no target, and covers /usr. */
-static void check_mount(GString *faults, const char *setting, const char *mount)
+static void check_mount(GString *faults, const GPtrArray *code, const char *setting,
+			const char *mount)
 {
 	char **part = g_strsplit(mount + (*mount == '-'), ":", 3);
 	const char *target = part[0] && part[1] && *part[1] == '/' ? part[1] : "/";
+	bool covers = g_regex_match_simple(HOLDS_CODE, target, G_REGEX_RAW, 0);
 
-	if (part[0] && (g_regex_match_simple(HOLDS_CODE, target, G_REGEX_RAW, 0) ||
-			g_str_has_prefix(realpath("/proc/self/exe", NULL) ?: target, target)))
+	for (guint i = 0; i < code->len; i++)
+		covers |= overlap(target, code->pdata[i]);
+	if (part[0] && covers)
 		check_tree(faults, setting, part[0]);
 }
 
 void trust_check_settings(GString *faults, const char *settings)
 {
+	GPtrArray *code = g_ptr_array_new(), *mounts = g_ptr_array_new();
 	char *rest = g_strdup(settings), **word;
 	const char *key, *value;
 
+	g_ptr_array_add(code, realpath("/proc/self/exe", NULL) ?: "/");
 	while ((key = pair_next(&rest, "=", &value)) && value) {
 		if (!strcmp(key, "EnvironmentFiles") && strchr(value, '('))
-			check_files(faults, g_strndup(value, strrchr(value, '(') - value - 1));
+			check_files(faults, code,
+				    g_strndup(value, strrchr(value, '(') - value - 1));
 		word = g_strsplit(value, " ", -1);
 		/* systemctl quotes only these. Elsewhere, a quote is part of a name. */
 		if (!strcmp(key, "Environment") || !strcmp(key, "ExtensionDirectories"))
 			g_shell_parse_argv(value, NULL, &word, NULL);
 		for (; *word; word++) {
-			if (!strcmp(key, "Environment"))
-				check_variable(faults, *word);
-			else if (strstr(TRUST_MOUNTS, key))
-				check_mount(faults, key, *word);
+			if (!strcmp(key, "Environment")) {
+				check_variable(faults, code, *word);
+			} else if (strstr(TRUST_MOUNTS, key)) {
+				g_ptr_array_add(mounts, g_strdup(key));
+				g_ptr_array_add(mounts, *word);
+			}
 		}
 	}
+	for (guint i = 0; i < mounts->len; i += 2)
+		check_mount(faults, code, mounts->pdata[i], mounts->pdata[i + 1]);
 }
