@@ -36,6 +36,9 @@ done
 check "git am takes the series as the manual shows" by_git_am
 if git -C "$TOP" cat-file -e "$release:patches/$KVER/series"; then
 	mkdir "$work/released" && git -C "$TOP" archive $release patches tools | tar -x -C "$work/released"
+	# That series touches other files than today's.
+	patched_files "$work/released/patches/$KVER"/*.patch |
+		copy_files "$("$TOP/tools/vm/source")" "$work/clean"
 	check "unapply takes out what $release applied to a plain tree" released true
 	check "and to a git tree" released commit_tree
 else
