@@ -34,8 +34,10 @@ for run in 1 2; do
 	output all >"$SCRATCH/run$run"
 done
 check "two boots count exactly alike" diff "$SCRATCH/run1" "$SCRATCH/run2"
+# In the bounded TLB, the addresses choose the sets, and each run has other addresses.
+varies='instructions|bounded_walks|tlb_refills'
 check "walks and flushes repeat within 2% in one boot" \
-	within 2 <(output first | grep -v instructions) <(output second | grep -v instructions)
+	within 2 <(output first | grep -vE "$varies") <(output second | grep -vE "$varies")
 
 boot QEMU 'step count tlbsim count lseek' --no-module
 verify "tlbsim says what it needs" gives count 2 'boot with --emulator bochs'
