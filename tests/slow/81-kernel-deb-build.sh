@@ -47,8 +47,9 @@ check "it finishes after being killed" build
 [ -s paths ] || finish
 check "from where it was" grep 'going on where' said
 check "without another download" test "$(grep -c downloading said)" = 0
-check "there are headers and an image, and no debug package" diff <(printf '%s\n' headers image) \
-	<(sed -E 's/.*\/linux-(\w+)-[^_]*-pti-global_.*/\1/' paths)
+check "there are headers, an image and a metapackage, and no debug package" \
+	diff <(printf 'linux-%s-pti-global\n' {headers,image}-RELEASE image) \
+	<(sed -E 's/.*\///; s/_.*//; s/-[0-9].*-pti-/-RELEASE-pti-/' paths | LC_ALL=C sort)
 check "the build tree and its key are gone" diff /dev/null <(find cache -name 'work-*' -o -name '*.pem')
 
 while read -r deb; do
