@@ -250,7 +250,10 @@ try_environments() {
 	install -d -o redis /etc/app/dir /opt/redis
 	mkdir -p /var/cache && mv /var/cache /opt && ln -s /opt/cache /var/cache
 	for name in lib cache log; do install -D -m 644 /dev/null /var/$name/app/env; done
-	ln -s /opt/sound/usr /etc/app/usr
+	ln -s ../../usr/lib /etc/app/lib
+	echo LD_LIBRARY_PATH=/lib/app >/etc/app/own
+	install -D -o redis /dev/null /opt/tools/bin/pti-exempt
+	install -D -o redis /dev/null /opt/deep/usr/plugins/x.so
 	install -D -o redis /dev/null /opt/lib/libpcre2-8.so.0
 	mkdir $units/env-instance@a.service.d
 	printf '%s\n' '[Service]' EnvironmentFile=/etc/app/one.env \
@@ -290,11 +293,14 @@ try_environments() {
 		loader BindReadOnlyPaths=/opt/redis/ld.so:/lib64/ld-linux-x86-64.so.2
 		tree ExtensionDirectories=/opt/tree
 		staff Environment=LD_LIBRARY_PATH=/opt/staff
-		above Environment=LD_LIBRARY_PATH=/opt/sound/usr + BindPaths=/opt/redis:/opt/sound
-		below Environment=LD_LIBRARY_PATH=/opt/sound + BindPaths=/opt/redis/x:/opt/sound/x.so
-		linked Environment=LD_LIBRARY_PATH=/etc/app/usr + BindPaths=/opt/redis:/opt/sound
-		over@ Environment=LD_LIBRARY_PATH=/usr/app/one + BindPaths=/opt/redis:/usr/app/%i
-		beside Environment=LD_LIBRARY_PATH=/opt/sound + BindPaths=/opt/redis:/opt/sound2
+		above Environment=LD_LIBRARY_PATH=/usr/app/usr/plugins + BindPaths=/opt/deep:/usr/app
+		missing EnvironmentFile=/etc/app/own + BindPaths=/opt/redis:/usr/lib/app
+		linked BindPaths=/opt/redis:/etc/app/lib
+		movable BindPaths=/opt/redis:/etc/app/dir/data
+		nested BindPaths=/opt/redis:/srv /opt/redis:/srv/data
+		over@ BindPaths=/opt/redis:/usr/%i
+		command BindPaths=/opt/tools:/usr
+		apart BindPaths=/opt/redis:/srv /opt/redis:/mnt /opt/sound:/etc/app/dir/data
 		unloaded@ WorkingDirectory=%I
 		sound ExtensionDirectories=/opt/sound
 		local Environment=LD_LIBRARY_PATH=/usr/local/staff
@@ -322,6 +328,9 @@ on_debians_kernel() {
 	install -D /usr/bin/pti-exempt "$copy"
 	service_unit quiet@ Type=oneshot ExecStart=/bin/true StandardOutput=null StandardError=null
 	step copy "$copy" --service quiet@
+	install -D -o redis /dev/null '/opt/other/100% my tools/pti-exempt'
+	service_unit copied ExecStart=/bin/true BindPaths=/opt/other:/opt
+	step copied "$copy" --service copied
 	step quiet systemctl start 'quiet@a\x20b'
 	step quiet-journal journal 'quiet@a\x20b'
 

@@ -65,6 +65,10 @@ const char *refusal_of_mark(int error, const char *dir);
 /* Why no cgroup can be marked on this boot, or NULL. This needs no privileges. */
 const char *refusal_of_boot(void);
 
+/* mounts.c: gather a unit's mounts, then add a line for each that lets others choose its code. */
+void mounts_add(GPtrArray *mounts, const char *setting, const char *text);
+void mounts_check(GString *faults, const GPtrArray *mounts);
+
 /* service.c */
 void services_exempt(char **typed);
 void services_undo(char **typed);
@@ -77,6 +81,9 @@ const char *trust_weak_part(const char *path);
 
 /* Add a line for each way in which they could choose a unit's code, given those settings. */
 void trust_check_settings(GString *faults, const char *settings);
+
+/* The same for a tree whose libraries, or whose copy of @command, may be the ones that run. */
+void trust_check_tree(GString *faults, const char *setting, const char *top, const char *command);
 
 /* user.c */
 const struct passwd *user_find(const char *name);

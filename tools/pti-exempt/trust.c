@@ -16,8 +16,7 @@
 
 /* Where the C library looks for code to load. Without (?s), the byte 0x85 would end a line. */
 #define LOADS_CODE	"(?s)^\\h*(LD_PRELOAD|LD_AUDIT|LD_LIBRARY_PATH|GCONV_PATH)\\h*=\\h*(.*?)\\s*$"
-#define HOLDS_CODE	"^(/etc(/ld\\.so.*)?|(/usr|/usr/local)?(/lib(64(/.*)?|/x86_64.*)?)?)/?$"
-#define CODE_IN_TREE	"{,/usr}{,/local}{,/bin,/lib,/lib64}{,/x86_64*,/pti-exempt}"
+#define CODE_IN_TREE	"{,/usr}{,/local}{,/lib,/lib64}{,/x86_64*}"
 #define LIBRARIES	"/{,glibc-hwcaps/*/}*.so*"
 
 static bool lies_at(const char *regex, const char *path)
@@ -142,8 +141,8 @@ static void check_libraries(GString *faults, const char *setting, const char *pa
 		check_matches(faults, setting, g_strconcat(path, LIBRARIES, NULL), GLOB_BRACE);
 }
 
-/* Add to @code the paths that it names. */
-static void check_variable(GString *faults, GPtrArray *code, const char *line)
+/* If it names a path, set @own to its name. */
+static void check_variable(GString *faults, const char **own, const char *line)
 {
 	char **found = g_regex_split_simple(LOADS_CODE, line, G_REGEX_RAW, 0);
 	bool preload;
@@ -157,11 +156,11 @@ static void check_variable(GString *faults, GPtrArray *code, const char *line)
 		if (preload && !strpbrk(*path, "/\"'"))
 			continue;
 		check_libraries(faults, found[1], *path);
-		g_ptr_array_add(code, *path);
+		*own = found[1];
 	}
 }
 
-static void check_files(GString *faults, GPtrArray *code, const char *pattern)
+static void check_files(GString *faults, const char **own, const char *pattern)
 {
 	for (char **file = check_pattern(faults, "EnvironmentFile", pattern); *file; file++) {
 		char *text = g_file_test(*file, G_FILE_TEST_IS_REGULAR) ? file_read(*file) : NULL;
@@ -173,13 +172,27 @@ static void check_files(GString *faults, GPtrArray *code, const char *pattern)
 			for (char **next = line + 1; *next && g_str_has_suffix(whole, "\\"); next++)
 				whole = g_strconcat(g_strndup(whole, strlen(whole) - 1), *next,
 						    NULL);
-			check_variable(faults, code, whole);
+			check_variable(faults, own, whole);
 		}
 	}
 }
 
-/* What is mounted over /usr or the like has its code further down. */
-static void check_tree(GString *faults, const char *setting, const char *top)
+/* For "/a/b", the pattern "{,/a}{,/b}". */
+static const char *any_parts(const char *path)
+{
+	GString *pattern = g_string_new("{,/");
+
+	for (const char *c = path + 1; *c; c++) {
+		if (*c == '/')
+			g_string_append(pattern, "}{,");
+		else if (g_ascii_ispunct(*c))
+			g_string_append_c(pattern, '\\');
+		g_string_append_c(pattern, *c);
+	}
+	return g_string_append_c(pattern, '}')->str;
+}
+
+void trust_check_tree(GString *faults, const char *setting, const char *top, const char *command)
 {
 	gsize before = faults->len;
 	glob_t places;
@@ -189,67 +202,34 @@ static void check_tree(GString *faults, const char *setting, const char *top)
 		return;
 	for (char **place = places.gl_pathv; *place && faults->len == before; place++)
 		check_libraries(faults, setting, *place);
-}
-
-/* With a slash at its end, or cut off where a template's instance goes. */
-static char *stem(const char *path)
-{
-	return g_strdelimit(g_build_filename(path, "/", NULL), "*", '\0');
-}
-
-/* Is one of them the other, or in it, by name or through links? */
-static bool overlap(const char *a, const char *b)
-{
-	const char *as[] = { g_canonicalize_filename(a, "/"), realpath(a, NULL) ?: a };
-	const char *bs[] = { g_canonicalize_filename(b, "/"), realpath(b, NULL) ?: b };
-
-	for (int i = 0; i < 4; i++) {
-		a = stem(as[i / 2]);
-		b = stem(bs[i % 2]);
-		if (g_str_has_prefix(a, b) || g_str_has_prefix(b, a))
-			return true;
-	}
-	return false;
-}
-
-/* @mount is [-]SOURCE[:TARGET][:OPTIONS]. An extension has no target, and covers /usr. */
-static void check_mount(GString *faults, const GPtrArray *code, const char *setting,
-			const char *mount)
-{
-	char **part = g_strsplit(mount + (*mount == '-'), ":", 3);
-	const char *target = part[0] && part[1] && *part[1] == '/' ? part[1] : "/";
-	bool covers = g_regex_match_simple(HOLDS_CODE, target, G_REGEX_RAW, 0);
-
-	for (guint i = 0; i < code->len; i++)
-		covers |= overlap(target, code->pdata[i]);
-	if (part[0] && covers)
-		check_tree(faults, setting, part[0]);
+	if (faults->len == before)
+		check_matches(faults, setting, g_strconcat(top, any_parts(command), NULL),
+			      GLOB_BRACE);
 }
 
 void trust_check_settings(GString *faults, const char *settings)
 {
-	GPtrArray *code = g_ptr_array_new(), *mounts = g_ptr_array_new();
+	GPtrArray *mounts = g_ptr_array_new();
 	char *rest = g_strdup(settings), **word;
-	const char *key, *value;
+	const char *key, *value, *own = NULL;
 
-	g_ptr_array_add(code, realpath("/proc/self/exe", NULL) ?: "/");
 	while ((key = pair_next(&rest, "=", &value)) && value) {
 		if (!strcmp(key, "EnvironmentFiles") && strchr(value, '('))
-			check_files(faults, code,
+			check_files(faults, &own,
 				    g_strndup(value, strrchr(value, '(') - value - 1));
 		word = g_strsplit(value, " ", -1);
 		/* systemctl quotes only these. Elsewhere, a quote is part of a name. */
 		if (!strcmp(key, "Environment") || !strcmp(key, "ExtensionDirectories"))
 			g_shell_parse_argv(value, NULL, &word, NULL);
 		for (; *word; word++) {
-			if (!strcmp(key, "Environment")) {
-				check_variable(faults, code, *word);
-			} else if (strstr(TRUST_MOUNTS, key)) {
-				g_ptr_array_add(mounts, g_strdup(key));
-				g_ptr_array_add(mounts, *word);
-			}
+			if (!strcmp(key, "Environment"))
+				check_variable(faults, &own, *word);
+			else if (strstr(TRUST_MOUNTS, key))
+				mounts_add(mounts, key, *word);
 		}
 	}
-	for (guint i = 0; i < mounts->len; i += 2)
-		check_mount(faults, code, mounts->pdata[i], mounts->pdata[i + 1]);
+	if (own && mounts->len)
+		g_string_append_printf(faults, "  %s: the unit's mounts may change where it leads\n",
+				       own);
+	mounts_check(faults, mounts);
 }
