@@ -253,7 +253,9 @@ try_environments() {
 	ln -s ../../usr/lib /etc/app/lib
 	echo LD_LIBRARY_PATH=/lib/app >/etc/app/own
 	install -D -o redis /dev/null /opt/tools/bin/pti-exempt
-	install -D -o redis /dev/null /opt/deep/usr/plugins/x.so
+	for name in deep/usr/plugins/x.so config/etc/ld.so.preload 'lib[1]/libc.so.6'; do
+		install -D -o redis /dev/null "/opt/$name"
+	done
 	install -D -o redis /dev/null /opt/lib/libpcre2-8.so.0
 	mkdir $units/env-instance@a.service.d
 	printf '%s\n' '[Service]' EnvironmentFile=/etc/app/one.env \
@@ -267,7 +269,7 @@ try_environments() {
 	grep -q ^staff: /etc/group || echo staff:x:50: >>/etc/group
 	install -d -m 775 -g staff /opt/staff /usr/local/staff
 	while read -r name setting; do
-		service_unit "env-$name" ExecStart=/bin/true "${setting// + /$'\n'}"
+		service_unit "env-$name" ExecStart=/bin/true "$(echo "$setting" | sed 's/ + /\n/')"
 		step "env-$name" pti-exempt --service "env-$name"
 	done <<-'END'
 		file EnvironmentFile=-/etc/app/one.env
@@ -300,6 +302,11 @@ try_environments() {
 		nested BindPaths=/opt/redis:/srv /opt/redis:/srv/data
 		over@ BindPaths=/opt/redis:/usr/%i
 		command BindPaths=/opt/tools:/usr
+		config ExtensionDirectories=/opt/config
+		single BindReadOnlyPaths=/opt/redis/my.so:/usr/local/lib/libpcre2-8.so.0
+		bracket BindPaths=/opt/lib[1]:/usr/lib
+		second BindPaths=/opt/sound/usr/lib:/usr/lib /opt/redis:/usr/app
+		journal BindReadOnlyPaths=/dev/log /run/systemd/journal/socket
 		apart BindPaths=/opt/redis:/srv /opt/redis:/mnt /opt/sound:/etc/app/dir/data
 		unloaded@ WorkingDirectory=%I
 		sound ExtensionDirectories=/opt/sound

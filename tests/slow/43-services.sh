@@ -115,16 +115,17 @@ test_debians() {
 	for service in env-{file,template@,link,later,loads,preload,here} \
 		env-{split,parent@,instance@,library,mount} \
 		env-{quoted,letter,each@,apostrophe,loader,tree,staff} \
-		env-{above,missing,linked,movable,nested,over@,command} copied; do
+		env-{above,missing,linked,movable,nested,over@,command} copied \
+		env-{config,single,bracket,second}; do
 		verify "$service: root takes no code from a user" gives "$service" 125 \
 			'others could run code as root' '!Wrote'
 	done
-	for service in env-{plain,absent,system,data,sound,local,apart}; do
+	for service in env-{plain,absent,system,data,sound,local,apart,journal}; do
 		verify "$service: root's own settings pass" gives "$service" 0 ^Wrote
 	done
 	verify "a unit that does not load is not taken for sound" gives env-unloaded@ 125 \
 		'cannot be checked' '!Wrote'
-	verify "a target that could move is named" gives env-movable 125 "away from '/etc/app/dir/data'"
+	verify "a target that could move is named" gives env-movable 125 "'/etc/app/dir/data' a link"
 	verify "a file that is missing is called so" gives env-later 125 "/opt/app' does not exist"
 	for service in env-{state,runtime,cache,log}; do
 		verify "$service: systemd may give root's file away" gives "$service" 125 "/app' may be given"

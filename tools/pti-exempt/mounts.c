@@ -7,7 +7,8 @@
 #include "text.h"
 
 #define MAX_STEPS	1024
-#define HOLDS_CODE	"^(/etc(/ld\\.so.*)?|(/usr|/usr/local)?(/lib(64(/.*)?|/x86_64.*)?)?)/?$"
+#define LIBRARIES	"/lib(64(/.*)?|/x86_64.*|/[^/]*\\.so[^/]*)?"
+#define HOLDS_CODE	"^(/etc(/ld\\.so.*)?|(/usr|/usr/local)?(" LIBRARIES ")?)/?$"
 
 struct mount {
 	const char *setting, *source;
@@ -47,10 +48,11 @@ void mounts_add(GPtrArray *mounts, const char *setting, const char *text)
 	g_ptr_array_add(mounts, mount);
 }
 
-static bool covers_code(const char *place, const char *command)
+static bool holds_code(const char *place, const char *command)
 {
 	return g_regex_match_simple(HOLDS_CODE, place, G_REGEX_RAW, 0) ||
-	       g_str_has_prefix(g_strconcat(command, "/", NULL), g_build_filename(place, "/", NULL));
+	       g_str_has_prefix(g_strconcat(command, "/", NULL),
+				g_build_filename(place, "/", NULL));
 }
 
 /* systemd follows links in a target, also those that another mount has brought. */
@@ -74,17 +76,22 @@ static bool may_move(const struct mount *mount, const GPtrArray *mounts)
 void mounts_check(GString *faults, const GPtrArray *mounts)
 {
 	const char *command = realpath("/proc/self/exe", NULL) ?: "/";
+	bool covered = false;
 
+	/* A link in a tree of code can lead into any other mount. */
 	for (guint i = 0; i < mounts->len; i++) {
 		const struct mount *mount = mounts->pdata[i];
-		bool covers = covers_code(mount->target, command) ||
-			      covers_code(mount->place, command);
+
+		covered |= holds_code(mount->target, command) || holds_code(mount->place, command);
+	}
+	for (guint i = 0; i < mounts->len; i++) {
+		const struct mount *mount = mounts->pdata[i];
 		gsize before = faults->len;
 
-		if (covers || may_move(mount, mounts))
+		if (covered || may_move(mount, mounts))
 			trust_check_tree(faults, mount->setting, mount->source, command);
-		if (!covers && faults->len != before)
-			g_string_append_printf(faults, "    and a link could move it away from '%s'\n",
+		if (!covered && faults->len != before)
+			g_string_append_printf(faults, "    and others could make '%s' a link\n",
 					       text_printable(mount->target));
 	}
 }

@@ -16,7 +16,7 @@
 
 /* Where the C library looks for code to load. Without (?s), the byte 0x85 would end a line. */
 #define LOADS_CODE	"(?s)^\\h*(LD_PRELOAD|LD_AUDIT|LD_LIBRARY_PATH|GCONV_PATH)\\h*=\\h*(.*?)\\s*$"
-#define CODE_IN_TREE	"{,/usr}{,/local}{,/lib,/lib64}{,/x86_64*}"
+#define CODE_IN_TREE	"{,/usr}{,/local}{,/etc,/lib,/lib64}{,/x86_64*}"
 #define LIBRARIES	"/{,glibc-hwcaps/*/}*.so*"
 
 static bool lies_at(const char *regex, const char *path)
@@ -30,6 +30,8 @@ static bool may_be_given_away(const char *path)
 	static const char *const tops[] = { "/run", "/var/lib", "/var/cache", "/var/log" };
 	const char *above = realpath(g_path_get_dirname(path), NULL);
 
+	if (lies_at("^/run/systemd$", path))
+		return false;
 	for (size_t i = 0; above && i < G_N_ELEMENTS(tops); i++)
 		if (!g_strcmp0(above, realpath(tops[i], NULL)))
 			return true;
@@ -135,6 +137,10 @@ static void check_libraries(GString *faults, const char *setting, const char *pa
 	gsize before = faults->len;
 
 	check_path(faults, setting, path);
+	/* glob() would not find what is in it. */
+	if (faults->len == before && strpbrk(path, "\\[{"))
+		g_string_append_printf(faults, "  %s: '%s' has \\, [ or { in it\n", setting,
+				       text_printable(path));
 	if (faults->len == before)
 		check_pattern(faults, setting, path);
 	if (faults->len == before)
@@ -229,7 +235,6 @@ void trust_check_settings(GString *faults, const char *settings)
 		}
 	}
 	if (own && mounts->len)
-		g_string_append_printf(faults, "  %s: the unit's mounts may change where it leads\n",
-				       own);
+		g_string_append_printf(faults, "  %s: a mount may change where it leads\n", own);
 	mounts_check(faults, mounts);
 }
