@@ -251,6 +251,7 @@ try_environments() {
 	mkdir -p /var/cache && mv /var/cache /opt && ln -s /opt/cache /var/cache
 	for name in lib cache log; do install -D -m 644 /dev/null /var/$name/app/env; done
 	ln -s ../../usr/lib /etc/app/lib
+	ln -s /dev/log /opt/redis/log
 	echo LD_LIBRARY_PATH=/lib/app >/etc/app/own
 	install -D -o redis /dev/null /opt/tools/bin/pti-exempt
 	for name in deep/usr/plugins/x.so config/etc/ld.so.preload 'lib[1]/libc.so.6'; do
@@ -306,7 +307,8 @@ try_environments() {
 		single BindReadOnlyPaths=/opt/redis/my.so:/usr/local/lib/libpcre2-8.so.0
 		bracket BindPaths=/opt/lib[1]:/usr/lib
 		second BindPaths=/opt/sound/usr/lib:/usr/lib /opt/redis:/usr/app
-		journal BindReadOnlyPaths=/dev/log /run/systemd/journal/socket
+		special BindPaths=/dev/log:/etc/app/dir/log /dev/null:/etc/app/dir/null
+		socket BindPaths=/opt/redis/log:/etc/app/dir/log
 		apart BindPaths=/opt/redis:/srv /opt/redis:/mnt /opt/sound:/etc/app/dir/data
 		unloaded@ WorkingDirectory=%I
 		sound ExtensionDirectories=/opt/sound

@@ -116,11 +116,11 @@ test_debians() {
 		env-{split,parent@,instance@,library,mount} \
 		env-{quoted,letter,each@,apostrophe,loader,tree,staff} \
 		env-{above,missing,linked,movable,nested,over@,command} copied \
-		env-{config,single,bracket,second}; do
+		env-{config,single,bracket,second,socket}; do
 		verify "$service: root takes no code from a user" gives "$service" 125 \
 			'others could run code as root' '!Wrote'
 	done
-	for service in env-{plain,absent,system,data,sound,local,apart,journal}; do
+	for service in env-{plain,absent,system,data,sound,local,apart,special}; do
 		verify "$service: root's own settings pass" gives "$service" 0 ^Wrote
 	done
 	verify "a unit that does not load is not taken for sound" gives env-unloaded@ 125 \

@@ -2,6 +2,7 @@
 /* Which of a unit's mounts can end up over this command or the system's libraries. */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "pti-exempt.h"
 #include "text.h"
@@ -73,6 +74,15 @@ static bool may_move(const struct mount *mount, const GPtrArray *mounts)
 	return false;
 }
 
+/* Such as /dev/log: anyone may write to it, but only root can put code in its place. */
+static bool is_fixed_special(const char *source)
+{
+	const char *weak = trust_weak_part(source);
+	struct stat file;
+
+	return weak && !lstat(weak, &file) && (S_ISSOCK(file.st_mode) || S_ISCHR(file.st_mode));
+}
+
 void mounts_check(GString *faults, const GPtrArray *mounts)
 {
 	const char *command = realpath("/proc/self/exe", NULL) ?: "/";
@@ -88,7 +98,7 @@ void mounts_check(GString *faults, const GPtrArray *mounts)
 		const struct mount *mount = mounts->pdata[i];
 		gsize before = faults->len;
 
-		if (covered || may_move(mount, mounts))
+		if ((covered || may_move(mount, mounts)) && !is_fixed_special(mount->source))
 			trust_check_tree(faults, mount->setting, mount->source, command);
 		if (!covered && faults->len != before)
 			g_string_append_printf(faults, "    and others could make '%s' a link\n",
