@@ -7,12 +7,19 @@ cd "$SCRATCH" || exit
 mkdir -p tools/vm tree/root
 touch tree/versions
 cp -r "$TOP"/tools/{lib,tlbsim} tools
+# Like the real ones, the stubs fail without the file that progress() writes to.
+exec {PTI_PROGRESS_FD}>&2
+export PTI_PROGRESS_FD
 for stub in vm/bochs vm/kernel tlbsim/programs/tree; do
-	printf '#!/bin/sh\necho tree/root\n' | install /dev/stdin "tools/$stub"
+	install /dev/stdin "tools/$stub" <<-'END'
+		#!/bin/bash
+		: >&"$PTI_PROGRESS_FD" && echo tree/root
+	END
 done
 # The guest. Its counts are all bad: no variant saves anything.
 install /dev/stdin tools/vm/run <<-'END'
 	#!/bin/bash
+	: >&"$PTI_PROGRESS_FD" || exit
 	echo "$*" >>guests
 	[ ! -e broken ] || { echo 'the guest is broken'; exit 125; }
 	keys=(walks{,.kernel_text} bounded_walks {d,i}tlb_refills instructions.kernel cr{3,4}_writes
