@@ -77,6 +77,9 @@ fi
 printf '%s\n' "Package: linux-source-$KVER" "Pin: version ${versions[1]}" 'Pin-Priority: 900' >pin
 echo "Dir::Etc::Preferences \"$SCRATCH/pin\";" >apt.conf
 export APT_CONFIG=$SCRATCH/apt.conf
+check "an older source does not replace what is published" exits 2 'holds Linux .* is only' \
+	"${kernel_deb[@]}"
+kernel_deb+=(OUT="$SCRATCH/other")
 check "another source is fetched" interrupt '^downloading linux-source'
 check "and gives another release" grep -P "^building Linux (?!\\Q$release\\E).* \\Q${versions[1]}\\E," said
 finish
