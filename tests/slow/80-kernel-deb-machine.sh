@@ -52,7 +52,8 @@ boot "Debian's kernel" '
 	step release uname -r
 	apt-get -qq update
 	# The kernel of the tests is trimmed, and lacks these.
-	mkdir -p /etc/pti-global && echo sha1_ssse3 sha256_ssse3 sha512_ssse3 >/etc/pti-global/do-without
+	mkdir -p /etc/pti-global
+	echo sha1_ssse3 sha256_ssse3 sha512_ssse3 sha512_generic >/etc/pti-global/do-without
 	step install sh -e install
 	step options sh -e options
 	step dkms dkms status
