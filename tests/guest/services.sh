@@ -267,6 +267,12 @@ try_environments() {
 	printf 'LD_PRELOAD=/opt/redis/\303\205.so\n' >/etc/app/letter
 	install -D -o redis /dev/null /opt/tree/usr/lib/x86_64-linux-gnu/libc.so.6
 	install -D /dev/null /opt/sound/usr/lib/x86_64-linux-gnu/libc.so.6
+	for name in certs/tls newer/glibc-hwcaps/x86-64-v2 versions.v/ext_1; do
+		install -d -o redis /opt/$name
+	done
+	for name in cpu/tls/haswell/x86_64/libc.so.6 charsets/gconv-modules; do
+		install -D -o redis /dev/null /opt/$name
+	done
 	grep -q ^staff: /etc/group || echo staff:x:50: >>/etc/group
 	install -d -m 775 -g staff /opt/staff /usr/local/staff
 	while read -r name setting; do
@@ -310,6 +316,13 @@ try_environments() {
 		special BindPaths=/dev/log:/etc/app/dir/log /dev/null:/etc/app/dir/null
 		socket BindPaths=/opt/redis/log:/etc/app/dir/log
 		apart BindPaths=/opt/redis:/srv /opt/redis:/mnt /opt/sound:/etc/app/dir/data
+		certs Environment=LD_LIBRARY_PATH=/opt/certs
+		newer BindPaths=/opt/newer:/usr/lib/x86_64-linux-gnu
+		cpu Environment=LD_LIBRARY_PATH=/opt/cpu
+		charsets Environment=GCONV_PATH=/opt/charsets
+		versions ExtensionDirectories=/opt/versions.v
+		version ExtensionImages=/usr/app.v/app___.raw
+		detour Environment=LD_LIBRARY_PATH=/etc/none/../../opt/redis
 		unloaded@ WorkingDirectory=%I
 		sound ExtensionDirectories=/opt/sound
 		local Environment=LD_LIBRARY_PATH=/usr/local/staff
@@ -320,6 +333,33 @@ try_environments() {
 	END
 	echo EnvironmentFile=/etc/app/one.env >>$units/env-plain.service
 	step env-changed pti-exempt --service env-plain
+}
+
+# A library that the whole machine preloads
+try_preloaded() {
+	install -D /lib/x86_64-linux-gnu/libm.so.6 /opt/agent/own/agent.so
+	install -D -o redis /dev/null /opt/agents/own/agent.so
+	echo /opt/agent/own/agent.so >/etc/ld.so.preload
+	service_unit preloaded ExecStart=/bin/true BindPaths=/opt/agents:/opt/agent
+	step preloaded pti-exempt --service preloaded
+	rm /etc/ld.so.preload
+}
+
+# Links and files that would lead the check on for ever
+try_endless() {
+	local name
+
+	ln -s "loop$(printf '/x%.0s' $(seq 1000))" /opt/redis/loop
+	echo "LD_LIBRARY_PATH=$(seq -s / 100000 | sed 's|^|/|')" >/opt/redis/long
+	service_unit loop ExecStart=/bin/true BindPaths=/opt/redis:/opt/redis/loop
+	service_unit long ExecStart=/bin/true EnvironmentFile=/opt/redis/long
+	for name in $(seq 20); do ln -s loop "/opt/redis/$name.env"; done
+	service_unit loops ExecStart=/bin/true 'EnvironmentFile=/opt/redis/*.env'
+	ln -s "$(printf './%.0s' $(seq 1100))../usr/lib" /opt/far
+	service_unit far ExecStart=/bin/true BindPaths=/opt/redis:/opt/far
+	for name in loop long loops far; do
+		step $name sh -c "ulimit -v 200000 && pti-exempt --service $name"
+	done
 }
 
 on_debians_kernel() {
@@ -356,6 +396,8 @@ on_debians_kernel() {
 	step start-only-journal journal rooted
 
 	try_environments
+	try_preloaded
+	try_endless
 	install -D /usr/bin/pti-exempt /opt/shared/pti-exempt
 	setfacl -m u:redis:rwx /opt/shared
 	step acl /opt/shared/pti-exempt --service nginx

@@ -93,8 +93,10 @@ test_ours() {
 test_debians() {
 	local service why='this kernel does not have the pti-global patches'
 
+	# A guest's own copy is static, and so loads no library that a mount could cover.
+	check "pti-exempt builds" make -s -C "$TOP/tools/pti-exempt" O="$SCRATCH/build" MAN=
 	boot "Debian's kernel" '. /guest/services.sh; on_debians_kernel' "${guest[@]}" \
-		--kernel debian || return
+		--kernel debian --file "$SCRATCH/build/pti-exempt:/usr/bin/pti-exempt" || return
 	verify "--service works, and warns" gives exempt 0 "warning: .*$why"
 	for service in "${services[@]}"; do
 		is_isolated "$service state"
@@ -116,7 +118,9 @@ test_debians() {
 		env-{split,parent@,instance@,library,mount} \
 		env-{quoted,letter,each@,apostrophe,loader,tree,staff} \
 		env-{above,missing,linked,movable,nested,over@,command} copied \
-		env-{config,single,bracket,second,socket}; do
+		env-{config,single,bracket,second,socket} \
+		env-{certs,newer,cpu,charsets,versions,version,detour} \
+		preloaded loop long loops far; do
 		verify "$service: root takes no code from a user" gives "$service" 125 \
 			'others could run code as root' '!Wrote'
 	done
@@ -126,6 +130,7 @@ test_debians() {
 	verify "a unit that does not load is not taken for sound" gives env-unloaded@ 125 \
 		'cannot be checked' '!Wrote'
 	verify "a target that could move is named" gives env-movable 125 "'/etc/app/dir/data' a link"
+	verify "so is a mount of code that makes another matter" gives env-second 125 "code in '/usr/lib'"
 	verify "a file that is missing is called so" gives env-later 125 "/opt/app' does not exist"
 	for service in env-{state,runtime,cache,log}; do
 		verify "$service: systemd may give root's file away" gives "$service" 125 "/app' may be given"

@@ -73,7 +73,7 @@ static const char *own_path(void)
 	if (strpbrk(path, "\"'\\") || strcmp(path, text_printable(path)))
 		refuse("systemd runs no program whose path has a quote, a backslash or the like\n"
 		       "Install pti-exempt elsewhere than as %s.", text_printable(path));
-	weak = trust_weak_part(path);
+	weak = path_weak_part(path);
 	if (weak)
 		refuse("systemd would run %s as root, but others can, or may come to, change %s\n"
 		       "Install pti-exempt, and run that copy.", path, weak);

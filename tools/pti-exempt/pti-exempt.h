@@ -69,21 +69,26 @@ const char *refusal_of_boot(void);
 void mounts_add(GPtrArray *mounts, const char *setting, const char *text);
 void mounts_check(GString *faults, const GPtrArray *mounts);
 
+/* path.c: each step to @path, with links followed, and last where it leads. That may be missing. */
+GPtrArray *path_way(const char *path);
+
+/* The first of them that others than root may control, or NULL; and why they may. */
+const char *path_weak_part(const char *path);
+const char *path_weakness(const char *path);
+
 /* service.c */
 void services_exempt(char **typed);
 void services_undo(char **typed);
 
-/* trust.c: the first file on the way to @path that others than root may control, or NULL */
-const char *trust_weak_part(const char *path);
-
+/* trust.c */
 #define TRUST_MOUNTS	"BindPaths,BindReadOnlyPaths,MountImages,ExtensionImages,ExtensionDirectories"
 #define TRUST_SETTINGS	"Environment,EnvironmentFiles," TRUST_MOUNTS
 
 /* Add a line for each way in which they could choose a unit's code, given those settings. */
 void trust_check_settings(GString *faults, const char *settings);
 
-/* The same for a tree whose libraries, or whose copy of @command, may be the ones that run. */
-void trust_check_tree(GString *faults, const char *setting, const char *top, const char *command);
+/* The same for a tree whose libraries, or whose copies of @code, may be the ones that run. */
+void trust_check_tree(GString *faults, const char *setting, const char *top, const GPtrArray *code);
 
 /* user.c */
 const struct passwd *user_find(const char *name);

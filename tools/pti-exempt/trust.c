@@ -1,113 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* systemd runs the drop-in's command as root, so nobody else may choose what code that is. */
 #include <glob.h>
-#include <grp.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <sys/xattr.h>
-#include <unistd.h>
 
 #include "file.h"
 #include "pti-exempt.h"
 #include "text.h"
 
-#define MAX_LINKS	40
-
 /* Where the C library looks for code to load. Without (?s), the byte 0x85 would end a line. */
 #define LOADS_CODE	"(?s)^\\h*(LD_PRELOAD|LD_AUDIT|LD_LIBRARY_PATH|GCONV_PATH)\\h*=\\h*(.*?)\\s*$"
 #define CODE_IN_TREE	"{,/usr}{,/local}{,/etc,/lib,/lib64}{,/x86_64*}"
-#define LIBRARIES	"/{,glibc-hwcaps/*/}*.so*"
-
-static bool lies_at(const char *regex, const char *path)
-{
-	return g_regex_match_simple(regex, realpath(path, NULL) ?: "", G_REGEX_RAW, 0);
-}
-
-/* StateDirectory= and its like give such a directory to a user, with all that is in it. */
-static bool may_be_given_away(const char *path)
-{
-	static const char *const tops[] = { "/run", "/var/lib", "/var/cache", "/var/log" };
-	const char *above = realpath(g_path_get_dirname(path), NULL);
-
-	if (lies_at("^/run/systemd$", path))
-		return false;
-	for (size_t i = 0; above && i < G_N_ELEMENTS(tops); i++)
-		if (!g_strcmp0(above, realpath(tops[i], NULL)))
-			return true;
-	return false;
-}
-
-/* Debian may give /usr/local to the group staff, whose members are as good as root. */
-static bool is_staffs(const char *path, gid_t gid)
-{
-	const struct group *staff = getgrnam("staff");
-
-	return staff && gid == staff->gr_gid && lies_at("^/usr/local(/|$)", path);
-}
-
-static bool is_roots(const char *path, const struct stat *file)
-{
-	if (file->st_uid || file->st_mode & 0002)
-		return false;
-	if (!(file->st_mode & 0020))
-		return true;
-	/* With an ACL, that bit stands for whomever the ACL names. */
-	return getxattr(path, "system.posix_acl_access", NULL, 0) < 0 &&
-	       (!file->st_gid || is_staffs(path, file->st_gid));
-}
-
-/* Elsewhere, such as in /srv, a directory may yet be made for the service's user. */
-static bool only_root_creates(const char *dir)
-{
-	/* If it is missing too, the one above it has passed. */
-	return lies_at("^$|^/(etc|usr)(/|$)", dir);
-}
-
-static const char *weak_part(const char *path, int links)
-{
-	const char *above = g_path_get_dirname(path), *weak, *target;
-	struct stat file;
-
-	if (*path != '/' || links > MAX_LINKS)
-		return path;
-	if (strcmp(path, above)) {
-		weak = weak_part(above, links);
-		if (weak)
-			return weak;
-	}
-	if (may_be_given_away(path))
-		return path;
-	if (lstat(path, &file))
-		return only_root_creates(above) ? NULL : path;
-	target = g_file_read_link(path, NULL);
-	if (!target)
-		return is_roots(path, &file) ? NULL : path;
-	return weak_part(*target == '/' ? target : g_build_filename(above, target, NULL),
-			 links + 1);
-}
-
-const char *trust_weak_part(const char *path)
-{
-	return weak_part(path, 0);
-}
-
-static const char *weakness(const char *path)
-{
-	if (*path != '/')
-		return "is a relative path";
-	if (may_be_given_away(path))
-		return "may be given to a service's user; use /etc or /usr";
-	return access(path, F_OK) ? "does not exist; create it as root" : "is not root's alone";
-}
+/* What it reads below such a directory. Until glibc 2.37, it also tried the CPU's names. */
+#define CPU_NAMES	"{,/tls}{,/haswell,/xeon_phi,/x86_64}{,/avx512_1}{,/x86_64}"
+#define LIBRARIES	"{/gconv-modules*{,/*},{/glibc-hwcaps{,/*}," CPU_NAMES "}{,/*.so*}}"
 
 static void check_path(GString *faults, const char *setting, const char *path)
 {
-	const char *weak = trust_weak_part(path);
+	const char *weak = path_weak_part(path), *line;
 
-	if (weak)
-		g_string_append_printf(faults, "  %s: '%s' %s\n", setting, text_printable(weak),
-				       weakness(weak));
+	if (!weak)
+		return;
+	line = g_strdup_printf("  %s: '%s' %s\n", setting, text_printable(weak),
+			       path_weakness(weak));
+	if (!g_str_has_suffix(faults->str, line))
+		g_string_append(faults, line);
 }
 
 /* Returns the files. */
@@ -169,7 +85,8 @@ static void check_variable(GString *faults, const char **own, const char *line)
 static void check_files(GString *faults, const char **own, const char *pattern)
 {
 	for (char **file = check_pattern(faults, "EnvironmentFile", pattern); *file; file++) {
-		char *text = g_file_test(*file, G_FILE_TEST_IS_REGULAR) ? file_read(*file) : NULL;
+		bool sound = !path_weak_part(*file) && g_file_test(*file, G_FILE_TEST_IS_REGULAR);
+		char *text = sound ? file_read(*file) : NULL;
 
 		/* Versions of systemd differ on whether a comment goes on after a backslash. */
 		for (char **line = g_strsplit(text ?: "", "\n", -1); *line; line++) {
@@ -198,7 +115,7 @@ static const char *any_parts(const char *path)
 	return g_string_append_c(pattern, '}')->str;
 }
 
-void trust_check_tree(GString *faults, const char *setting, const char *top, const char *command)
+void trust_check_tree(GString *faults, const char *setting, const char *top, const GPtrArray *code)
 {
 	gsize before = faults->len;
 	glob_t places;
@@ -208,8 +125,8 @@ void trust_check_tree(GString *faults, const char *setting, const char *top, con
 		return;
 	for (char **place = places.gl_pathv; *place && faults->len == before; place++)
 		check_libraries(faults, setting, *place);
-	if (faults->len == before)
-		check_matches(faults, setting, g_strconcat(top, any_parts(command), NULL),
+	for (guint i = 0; i < code->len && faults->len == before; i++)
+		check_matches(faults, setting, g_strconcat(top, any_parts(code->pdata[i]), NULL),
 			      GLOB_BRACE);
 }
 
