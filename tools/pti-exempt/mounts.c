@@ -36,7 +36,7 @@ void mounts_add(GPtrArray *mounts, const char *setting, const char *text)
 	g_ptr_array_add(mounts, mount);
 }
 
-static int add_library(struct dl_phdr_info *library, size_t size, void *code)
+static int add_library(struct dl_phdr_info *library, size_t size G_GNUC_UNUSED, void *code)
 {
 	if (*library->dlpi_name == '/')
 		g_ptr_array_extend_and_steal(code, path_way(library->dlpi_name));
